@@ -1,13 +1,22 @@
 package dev.cistern.internal.catalog;
 
+import dev.cistern.internal.sql.Effects;
 import dev.cistern.internal.sql.Reach;
 import java.util.Set;
 
 /**
  * What a statement, or all the definitions of a name, may do by themselves, and the names that they
  * use. The bodies are not kept.
+ *
+ * @param hasOwnContext whether it may run with rights or settings other than its caller's
  */
-record Code(Origin origin, long version, Reach reach, boolean isHidden, Set<Link> links) {
+record Code(
+    Origin origin,
+    long version,
+    Effects effects,
+    boolean isHidden,
+    boolean hasOwnContext,
+    Set<Link> links) {
   static final Code MISSING = bare(Origin.MISSING, false);
 
   /** How the pool came to know it. */
@@ -32,10 +41,14 @@ record Code(Origin origin, long version, Reach reach, boolean isHidden, Set<Link
     return origin == Origin.MISSING;
   }
 
-  Reach reachAs(Link link) {
+  Effects effectsAs(Link link) {
     return origin != Origin.FOUND && link.ifMissing == IfMissing.CHANGES_SESSION
-        ? Reach.SESSION
-        : reach;
+        ? Effects.of(Reach.SESSION)
+        : effects;
+  }
+
+  static Code ofStatement(Reach reach, Set<Link> links) {
+    return new Code(Origin.FOUND, 0, Effects.of(reach), false, false, links);
   }
 
   static Code assumed(boolean isHidden) {
@@ -43,6 +56,6 @@ record Code(Origin origin, long version, Reach reach, boolean isHidden, Set<Link
   }
 
   private static Code bare(Origin origin, boolean isHidden) {
-    return new Code(origin, 0, Reach.NOTHING, isHidden, Set.of());
+    return new Code(origin, 0, Effects.NONE, isHidden, false, Set.of());
   }
 }

@@ -66,7 +66,7 @@ public final class Doubts {
           now.reach().includes(Reach.SEARCH_PATH) && !before.reach().includes(now.reach());
       boolean staysUnknown =
           !before.isSettled() && (!now.isSettled() || (ranDdl && now.lacksRelation()));
-      if (doesMore || staysUnknown || (now.runsHiddenCode() && !before.runsHiddenCode())) {
+      if (doesMore || staysUnknown || now.exceeds(before)) {
         missed.put(sql, now.reach().or(Reach.SESSION));
       }
     }

@@ -9,6 +9,7 @@ import dev.cistern.internal.catalog.Code.IfMissing;
 import dev.cistern.internal.catalog.Code.Link;
 import dev.cistern.internal.catalog.Code.Origin;
 import dev.cistern.internal.catalog.Name.Use;
+import dev.cistern.internal.sql.Effects;
 import dev.cistern.internal.sql.Reach;
 import dev.cistern.internal.sql.References;
 import java.util.ArrayDeque;
@@ -94,12 +95,13 @@ final class NameGraph {
   /** Judges one use of a name. */
   synchronized Verdict judge(Name name, long now) {
     Set<Link> use = Set.of(new Link(name, IfMissing.HARMLESS));
-    return judge(new Code(Origin.FOUND, 0, Reach.NOTHING, false, use), now);
+    return judge(Code.ofStatement(Reach.NOTHING, use), now);
   }
 
   @GuardedBy("this")
   private Verdict judge(Code statement, long now) {
-    Reach reach = statement.reach();
+    Effects effects = statement.effects();
+    boolean hasOwnContext = false;
     boolean settled = true;
     boolean hidden = false;
     boolean lacksRelation = false;
@@ -121,13 +123,24 @@ final class NameGraph {
         // One operator that writes must not make each query a write. The server refuses its writes
         // wherever the pool relies on there being none.
         isImplicit |= name.use() == Use.IMPLICIT;
-        Reach own = code.reachAs(link);
-        reach = isImplicit && own == Reach.WRITE ? reach : reach.or(own);
+        Effects own = code.effectsAs(link);
+        boolean onlyWrites = own.reach() == Reach.WRITE && own.variables().isEmpty();
+        effects = isImplicit && onlyWrites ? effects : effects.and(own);
+        hasOwnContext |= code.hasOwnContext();
         hidden |= code.isHidden() || (code.isMissing() && link.ifMissing() == IfMissing.HIDDEN);
         lacksRelation |= code.isMissing() && (name.use() == Use.READ || name.use() == Use.WRITE);
       }
     }
-    return new Verdict(reach, settled, hidden, lacksRelation, dueAt);
+    Set<String> variables = effects.variables();
+    // With its definer's rights, code may set a variable that the login may not unset.
+    boolean canUnset = !effects.reach().includes(Reach.SEARCH_PATH) && !hidden && !hasOwnContext;
+    return new Verdict(
+        effects.reach().or(variables.isEmpty() ? Reach.NOTHING : Reach.SESSION),
+        canUnset ? variables : Set.of(),
+        settled,
+        hidden,
+        lacksRelation,
+        dueAt);
   }
 
   private static long earlier(long one, long other) {

@@ -6,6 +6,7 @@ import dev.cistern.internal.catalog.Code.IfMissing;
 import dev.cistern.internal.catalog.Code.Link;
 import dev.cistern.internal.catalog.Definition.Kind;
 import dev.cistern.internal.catalog.Name.Use;
+import dev.cistern.internal.sql.Effects;
 import dev.cistern.internal.sql.Reach;
 import dev.cistern.internal.sql.Reference;
 import dev.cistern.internal.sql.References;
@@ -75,19 +76,19 @@ final class Resolver {
     linkUnnamed(statement.has(Trait.HAS_EXPRESSIONS), Name.IMPLICIT, links);
     linkUnnamed(statement.has(Trait.HAS_DDL), Name.EVENT_TRIGGERS, links);
     Reach reach = statement.has(Trait.INCOMPLETE) ? Reach.SESSION : Reach.NOTHING;
-    return new Code(Code.Origin.FOUND, 0, reach, false, links);
+    return Code.ofStatement(reach, links);
   }
 
   Code ofName(Name name, List<Definition> definitions) {
     long version = 0;
-    Reach reach = Reach.NOTHING;
+    Effects effects = Effects.NONE;
     Set<Kind> kinds = new HashSet<>();
     Set<Link> links = new HashSet<>();
     for (Definition definition : definitions) {
       version += definition.version();
       kinds.add(definition.kind());
       if (definition.kind() != Kind.ROW_FUNCTION) {
-        reach = reach.or(readBody(name, definition, links));
+        effects = effects.and(readBody(name, definition, links));
       }
     }
     return definitions.isEmpty()
@@ -95,18 +96,19 @@ final class Resolver {
         : new Code(
             Code.Origin.FOUND,
             version,
-            kinds.contains(Kind.WRITER) ? reach.or(Reach.WRITE) : reach,
+            kinds.contains(Kind.WRITER) ? effects.and(Reach.WRITE) : effects,
             kinds.contains(Kind.HIDDEN),
+            definitions.stream().anyMatch(each -> Definition.ANY_SCHEMA.equals(each.schema())),
             Set.copyOf(links));
   }
 
   /** Adds the names that a body uses to the links, and returns what it may do by itself. */
-  private Reach readBody(Name name, Definition definition, Set<Link> links) {
+  private Effects readBody(Name name, Definition definition, Set<Link> links) {
     String body = definition.body();
     if (body == null) {
-      return Reach.SESSION;
+      return Effects.of(Reach.SESSION);
     }
-    Reach reach = source.scanner().reachOfBody(body);
+    Effects effects = source.scanner().effectsOfBody(body);
     References references = source.scanner().referencesOfBody(body);
     if (!rowFunctions.isEmpty()) {
       Set<String> words = source.scanner().namesInBody(body);
@@ -115,7 +117,7 @@ final class Resolver {
     boolean isView = definition.kind() == Kind.VIEW;
     boolean writes = references.has(Trait.WRITES) || (isView && name.use() == Use.WRITE);
     List<String> path =
-        name.schemas().isEmpty() || reach.includes(Reach.SEARCH_PATH)
+        name.schemas().isEmpty() || effects.reach().includes(Reach.SEARCH_PATH)
             ? ALL_SCHEMAS
             : schemasFor(definition.schema());
     for (Reference reference : references.names()) {
@@ -128,7 +130,7 @@ final class Resolver {
       links.add(link(reference, path, writes, mayBeHidden));
     }
     linkUnnamed(references.has(Trait.HAS_DDL), Name.EVENT_TRIGGERS, links);
-    return references.has(Trait.INCOMPLETE) ? reach.or(Reach.SESSION) : reach;
+    return references.has(Trait.INCOMPLETE) ? effects.and(Reach.SESSION) : effects;
   }
 
   private void linkUnnamed(boolean isUsed, Name name, Set<Link> links) {

@@ -1,17 +1,24 @@
 package dev.cistern.internal.catalog;
 
 import dev.cistern.internal.sql.Reach;
+import java.util.Set;
 
 /**
  * What a statement may do through its names, as far as they are known.
  *
+ * @param variables those that it sets, if unsetting them undoes all that it does to the session
  * @param isSettled whether all its names have been looked up, and all that those lead to
  * @param runsHiddenCode whether it may run code that the catalog does not show
  * @param lacksRelation whether one of its relations was not found
  * @param dueAt when the first of its names should be checked again
  */
 public record Verdict(
-    Reach reach, boolean isSettled, boolean runsHiddenCode, boolean lacksRelation, long dueAt) {
+    Reach reach,
+    Set<String> variables,
+    boolean isSettled,
+    boolean runsHiddenCode,
+    boolean lacksRelation,
+    long dueAt) {
 
   /** Whether no look-up is needed. */
   public boolean holdsAt(long now) {
@@ -21,6 +28,14 @@ public record Verdict(
   /** Whether it shows a change of the session that an earlier verdict did not. */
   boolean exceeds(Verdict earlier) {
     return (reach.includes(Reach.SESSION) && !earlier.reach.includes(reach))
+        || goesBeyondVariablesOf(earlier)
         || (runsHiddenCode && !earlier.runsHiddenCode);
+  }
+
+  /** Whether unsetting the variables of an earlier verdict would no longer undo it. */
+  private boolean goesBeyondVariablesOf(Verdict earlier) {
+    return !earlier.variables.isEmpty()
+        && reach.includes(Reach.SESSION)
+        && (variables.isEmpty() || !earlier.variables.containsAll(variables));
   }
 }

@@ -57,7 +57,10 @@ public interface Pipeline {
 
   void queueBand(QueryBand from, QueryBand to) throws SQLException;
 
-  /** Queues the undoing of what {@link #settingsChangedBy} found, on a session with this band. */
+  /** Whether any user may put these variables back. */
+  boolean canUndo(Set<String> variables);
+
+  /** Queues the undoing of settings, on a session with this band. */
   void queueUndo(Set<String> settings, QueryBand band);
 
   /**

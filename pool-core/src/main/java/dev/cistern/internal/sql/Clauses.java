@@ -9,6 +9,7 @@ import static dev.cistern.internal.sql.Fact.WRITES;
 
 import dev.cistern.internal.sql.Term.Phrase;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the forms that matter wherever they stand in a statement. */
@@ -19,6 +20,9 @@ final class Clauses {
 
   private static final Set<String> TRUE = Set.of("true", "t", "on");
   private static final Set<String> IDENTITY_SETTINGS = Set.of("role", "session_authorization");
+
+  /** A prefix sets an application's variables apart from the server's own settings. */
+  private static final Pattern VARIABLE = Pattern.compile("'\\w++(?:\\.\\w++)++'");
 
   private Clauses() {}
 
@@ -105,6 +109,18 @@ final class Clauses {
     boolean mayBeIdentity = !call.isString() || IDENTITY_SETTINGS.contains(call.name());
     return (endsWithTrue(call) ? CHANGES_TRANSACTION : CHANGES_SETTING).bit()
         | (mayBeIdentity ? CHANGES_IDENTITY.bit() : 0);
+  }
+
+  /** Returns the variable that a call at this token sets, if its name is a plain constant. */
+  static @Nullable String variableSetAt(Tokens tokens) {
+    Tokens call = tokens.copy();
+    boolean isNamed =
+        call.is(Vocabulary.SETTING_FUNCTION)
+            && call.next()
+            && call.next()
+            && VARIABLE.matcher(call.text()).matches()
+            && call.precedes(",");
+    return isNamed ? call.name() : null;
   }
 
   private static boolean endsWithTrue(Tokens call) {

@@ -33,18 +33,23 @@ final class RoutineBody {
 
   private final Tokens tokens;
   private final int rules;
+  private final Set<String> variables;
   private final Set<String> locals = new HashSet<>(Set.of("new"));
   private int facts;
   private long lookedAhead;
 
-  private RoutineBody(Tokens tokens, int rules) {
+  private RoutineBody(Tokens tokens, int rules, Set<String> variables) {
+    this.variables = variables;
     this.tokens = tokens;
     this.rules = rules;
   }
 
-  /** Takes the tokens of a body with a separator after it, which an open quote would swallow. */
-  static int factsOf(Tokens tokens, int rules) {
-    return new RoutineBody(tokens, rules).read();
+  /**
+   * Takes the tokens of a body with a separator after it, which an open quote would swallow. A
+   * variable that it sets by name is added to the set, and left out of the facts.
+   */
+  static int factsOf(Tokens tokens, int rules, Set<String> variables) {
+    return new RoutineBody(tokens, rules, variables).read();
   }
 
   private int read() {
@@ -63,13 +68,22 @@ final class RoutineBody {
         readStatement();
       } else if (!word.equals("@")) {
         // Here INTO names a local variable more often than a table.
-        facts |= Clauses.at(tokens, awaitsSet) & (word.equals("into") ? ~WRITES.bit() : -1);
+        note(Clauses.at(tokens, awaitsSet) & (word.equals("into") ? ~WRITES.bit() : -1));
       }
       awaitsSet = TAKE_SET.contains(word) || (awaitsSet && !endsStatement(word));
       previous = word;
     }
     boolean isWhole = previous.equals(";") && !tokens.next() && !tokens.isInDoubt();
     return isWhole ? facts : facts | Fact.IN_DOUBT;
+  }
+
+  private void note(int found) {
+    String variable = found == CHANGES_SETTING.bit() ? Clauses.variableSetAt(tokens) : null;
+    if (variable == null) {
+      facts |= found;
+    } else {
+      variables.add(variable);
+    }
   }
 
   private void readStatement() {

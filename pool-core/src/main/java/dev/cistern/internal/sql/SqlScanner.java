@@ -136,11 +136,12 @@ public final class SqlScanner {
   }
 
   /** Says what the body of a routine, view or trigger may do by itself, in linear time. */
-  public Reach reachOfBody(String body) {
+  public Effects effectsOfBody(String body) {
+    Set<String> variables = new HashSet<>();
     String closed = body + "\n;";
-    int facts = RoutineBody.factsOf(tokens(closed), rules);
+    int facts = RoutineBody.factsOf(tokens(closed), rules, variables);
     for (Tokens other : otherReadings(closed)) {
-      facts |= RoutineBody.factsOf(other, rules);
+      facts |= RoutineBody.factsOf(other, rules, variables);
     }
     if (Lexer.has(facts, SqlFacts.OF_SESSION)) {
       // Dynamic SQL counts as a change, and its text is in the strings.
@@ -150,7 +151,8 @@ public final class SqlScanner {
         Lexer.has(facts, Fact.CHANGES_IDENTITY.bit())
             || (Lexer.has(facts, Fact.CHANGES_TRANSACTION.bit())
                 && SEARCH_PATH.matcher(body).find());
-    return Reach.of(facts).or(changesSearchPath ? Reach.SEARCH_PATH : Reach.NOTHING);
+    return new Effects(Reach.of(facts), Set.copyOf(variables))
+        .and(changesSearchPath ? Reach.SEARCH_PATH : Reach.NOTHING);
   }
 
   Tokens tokens(String sql) {

@@ -143,9 +143,17 @@ class OwedWorkTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"SET app.tenant = 'x'", "select set_config('App.Tenant', 'x', false);"})
+  @ValueSource(
+      strings = {
+        "SET app.tenant = 'x'",
+        "select set_config('App.Tenant', 'x', false);",
+        "SELECT enter('x')"
+      })
   void aSettingIsUndoneAtNoCost(String set) throws SQLException {
     start();
+    database.execute(
+        "CREATE FUNCTION enter(t text) RETURNS void LANGUAGE plpgsql"
+            + " AS $$ BEGIN PERFORM set_config('App.Tenant', t, false); END $$");
     JdbcAction request =
         () -> {
           try (Connection connection = pool.getConnection()) {

@@ -46,6 +46,10 @@ class PostgresHiddenStateTest {
             AS $$ BEGIN RETURN set_tenant('1'); END $$;
           CREATE FUNCTION by_set() RETURNS void LANGUAGE plpgsql
             AS $$ DECLARE x int; BEGIN IF x IS NULL THEN SET app.tenant = '1'; END IF; END $$;
+          CREATE FUNCTION pieced() RETURNS text LANGUAGE sql
+            AS $$ SELECT set_config('app.ten' || 'ant', '1', false) $$;
+          CREATE FUNCTION sets_and_listens() RETURNS void LANGUAGE sql
+            AS $$ SELECT set_tenant('1'); LISTEN news $$;
           CREATE FUNCTION dynamic() RETURNS void LANGUAGE plpgsql
             AS $$ BEGIN EXECUTE 'SE' || 'T app.tenant = 1'; RAISE DEBUG 'no load '; END $$;
           CREATE FUNCTION atomic() RETURNS text BEGIN ATOMIC SELECT set_tenant('1'); END;
@@ -113,6 +117,10 @@ class PostgresHiddenStateTest {
         "SELECT set_tenant('42')",
         "SELECT other.\"Outer\"()",
         "SELECT by_set()",
+        "SELECT pieced()",
+        "SELECT sets_and_listens()",
+        "SELECT set_tenant('1'), listens()",
+        "SELECT set_tenant('1'), locks()",
         "SELECT dynamic()",
         "SELECT atomic()",
         "SELECT defaulted()",
@@ -139,7 +147,34 @@ class PostgresHiddenStateTest {
   void nothingReachesTheNextBorrower(String change) throws SQLException {
     try (var pool = pool(database.properties())) {
       assertUndone(pool, change, STATE);
+      // This time the pool knows beforehand what the names do.
+      assertUndone(pool, change, STATE);
       assertThat(pool.stats().totals().connects().count()).isOne();
+    }
+  }
+
+  /** An extension can reserve a variable for its functions, and then only a reset undoes it. */
+  @Test
+  void whatIsSetWithADefinersRightsCostsAReset() throws SQLException {
+    database.execute(
+        "CREATE FUNCTION as_owner() RETURNS text SECURITY DEFINER RETURN set_tenant('1')");
+    try (var pool = pool(database.properties())) {
+      assertUndone(pool, "SELECT as_owner()", STATE);
+      assertUndone(pool, "SELECT as_owner()", STATE);
+      assertThat(pool.stats().sessions().resets()).containsOnlyKeys("routine");
+    }
+  }
+
+  @Test
+  void aFunctionThatComesToSetAnotherVariableHasThatUndoneToo() throws SQLException {
+    TestDatabase own = PostgresServer.shared().createDatabase();
+    own.execute(SET_TENANT.formatted("f").replace("app.tenant", "app.other"));
+    try (var pool = pool(own.properties())) {
+      assertUndone(pool, "SELECT f('1')", "SELECT concat(current_setting('app.other', true))");
+      own.execute(SET_TENANT.formatted("f"));
+      first(pool, "SELECT f('1')");
+      await().until(() -> first(pool, "SELECT f('1')").equals("1") && first(pool, STATE).isEmpty());
+      assertUndone(pool, "SELECT f('1')", STATE);
     }
   }
 

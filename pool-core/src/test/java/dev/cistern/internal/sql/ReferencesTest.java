@@ -71,7 +71,7 @@ class ReferencesTest {
   @ValueSource(strings = {"set ", "set local ", "then create ", "declare , ", "with a(", "a.", "("})
   void aHugeBodyIsReadInLinearTime(String piece) {
     String body = piece.repeat(500_000 / piece.length());
-    assertThatNoException().isThrownBy(() -> SCANNER.reachOfBody(body));
+    assertThatNoException().isThrownBy(() -> SCANNER.effectsOfBody(body));
     assertThatNoException().isThrownBy(() -> SCANNER.referencesOfBody(body));
   }
 

@@ -96,6 +96,11 @@ final class PostgresPipeline implements Pipeline {
   }
 
   @Override
+  public boolean canUndo(Set<String> variables) {
+    return variables.stream().allMatch(PostgresBanding::isCustomSetting);
+  }
+
+  @Override
   public void queueUndo(Set<String> names, QueryBand band) {
     for (String name : names) {
       if (!isSearchPath(name)) {

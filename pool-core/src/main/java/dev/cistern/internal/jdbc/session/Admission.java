@@ -124,9 +124,7 @@ final class Admission {
   }
 
   private boolean onlySetsVariables(SqlFacts sql) {
-    return !leftovers.watchesStatements()
-        && !leftovers.variablesSetBy(sql).isEmpty()
-        && !routines.reachOf(sql).includes(Reach.SESSION);
+    return !leftovers.watchesStatements() && !leftovers.variablesSetBy(sql).isEmpty();
   }
 
   void expect(SqlFacts sql) throws SQLException {

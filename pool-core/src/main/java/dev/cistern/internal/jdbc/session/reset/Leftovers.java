@@ -114,10 +114,12 @@ public final class Leftovers {
       }
       assigned.addAll(variables);
       add(Leftover.USER_VARIABLE, sql);
-    } else if (sql.changesSessionItself()) {
-      Leftover.shownBy(sql).forEach(kind -> add(kind, sql));
+    } else {
+      if (sql.changesSessionItself()) {
+        Leftover.shownBy(sql).forEach(kind -> add(kind, sql));
+      }
+      leftBy(routines.reachOf(sql)).forEach(kind -> add(kind, sql));
     }
-    leftBy(routines.reachOf(sql)).forEach(kind -> add(kind, sql));
     if (routines.isNewTo(sql) || sql.has(Fact.CHANGES_CATALOG)) {
       culprits.suspect(sql);
     }
@@ -149,6 +151,11 @@ public final class Leftovers {
     if (!rules.resetsSessions()
         || rules.settings.initSql() != null
         || assigned.size() >= MOST_ASSIGNED) {
+      return Set.of();
+    } else if (!sql.changesSessionItself()) {
+      Set<String> names = routines.variablesSetBy(sql);
+      return !names.isEmpty() && pipeline != null && pipeline.canUndo(names) ? names : Set.of();
+    } else if (routines.reachOf(sql).includes(Reach.SESSION)) {
       return Set.of();
     } else if (pipeline != null) {
       return pipeline.settingsChangedBy(sql);

@@ -21,6 +21,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -134,6 +135,11 @@ public final class RoutineWatch {
     }
     // Behind a proxy the server connection has moved on by the time of the return.
     return reach.or(sharesServerSession() ? Reach.SESSION : Reach.WRITE);
+  }
+
+  /** Returns the variables that a statement's routines set, if they leave nothing else. */
+  public Set<String> variablesSetBy(SqlFacts sql) {
+    return setup == null ? Set.of() : verdictOn(sql).variables();
   }
 
   /**
