@@ -7,15 +7,13 @@ import java.util.Set;
 /**
  * What a statement, or all the definitions of a name, may do by themselves, and the names that they
  * use. The bodies are not kept.
- *
- * @param hasOwnContext whether it may run with rights or settings other than its caller's
  */
 record Code(
     Origin origin,
     long version,
     Effects effects,
     boolean isHidden,
-    boolean hasOwnContext,
+    
     Set<Link> links) {
   static final Code MISSING = bare(Origin.MISSING, false);
 
@@ -48,7 +46,7 @@ record Code(
   }
 
   static Code ofStatement(Reach reach, Set<Link> links) {
-    return new Code(Origin.FOUND, 0, Effects.of(reach), false, false, links);
+    return new Code(Origin.FOUND, 0, Effects.of(reach), false, links);
   }
 
   static Code assumed(boolean isHidden) {
@@ -56,6 +54,6 @@ record Code(
   }
 
   private static Code bare(Origin origin, boolean isHidden) {
-    return new Code(origin, 0, Effects.NONE, isHidden, false, Set.of());
+    return new Code(origin, 0, Effects.NONE, isHidden, Set.of());
   }
 }

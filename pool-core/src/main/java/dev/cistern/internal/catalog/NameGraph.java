@@ -101,7 +101,7 @@ final class NameGraph {
   @GuardedBy("this")
   private Verdict judge(Code statement, long now) {
     Effects effects = statement.effects();
-    boolean hasOwnContext = false;
+    
     boolean settled = true;
     boolean hidden = false;
     boolean lacksRelation = false;
@@ -126,17 +126,16 @@ final class NameGraph {
         Effects own = code.effectsAs(link);
         boolean onlyWrites = own.reach() == Reach.WRITE && own.variables().isEmpty();
         effects = isImplicit && onlyWrites ? effects : effects.and(own);
-        hasOwnContext |= code.hasOwnContext();
+        
         hidden |= code.isHidden() || (code.isMissing() && link.ifMissing() == IfMissing.HIDDEN);
         lacksRelation |= code.isMissing() && (name.use() == Use.READ || name.use() == Use.WRITE);
       }
     }
     Set<String> variables = effects.variables();
-    // With its definer's rights, code may set a variable that the login may not unset.
-    boolean canUnset = !effects.reach().includes(Reach.SEARCH_PATH) && !hidden && !hasOwnContext;
+    boolean onlySets = !effects.reach().includes(Reach.SEARCH_PATH) && !hidden;
     return new Verdict(
         effects.reach().or(variables.isEmpty() ? Reach.NOTHING : Reach.SESSION),
-        canUnset ? variables : Set.of(),
+        onlySets ? variables : Set.of(),
         settled,
         hidden,
         lacksRelation,

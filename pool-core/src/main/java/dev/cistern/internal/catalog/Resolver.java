@@ -98,7 +98,7 @@ final class Resolver {
             version,
             kinds.contains(Kind.WRITER) ? effects.and(Reach.WRITE) : effects,
             kinds.contains(Kind.HIDDEN),
-            definitions.stream().anyMatch(each -> Definition.ANY_SCHEMA.equals(each.schema())),
+            
             Set.copyOf(links));
   }
 

@@ -152,8 +152,7 @@ class OwedWorkTest {
   void aSettingIsUndoneAtNoCost(String set) throws SQLException {
     start();
     database.execute(
-        "CREATE FUNCTION enter(t text) RETURNS void LANGUAGE plpgsql"
-            + " AS $$ BEGIN PERFORM set_config('App.Tenant', t, false); END $$");
+        "CREATE FUNCTION enter(t text) RETURNS void LANGUAGE plpgsql SECURITY DEFINER" + " AS $$ BEGIN PERFORM set_config('App.Tenant', t, false); END $$");
     JdbcAction request =
         () -> {
           try (Connection connection = pool.getConnection()) {
@@ -192,6 +191,23 @@ class OwedWorkTest {
           .isEqualTo("failure 42601");
       assertThat(first(connection, "SHOW " + name)).isEqualTo(usual).isNotEqualTo("earlier");
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aVariableThatTheServerWillNotUnsetCostsAResetAndNobodyAFailure(boolean autoCommit) throws SQLException {
+    start();
+    for (int i = 0; i < 3; i++) {
+      try (Connection connection = pool.getConnection()) {
+        run(connection, "SET app.tenant = 'x'");
+        connection.setAutoCommit(autoCommit);
+        assertThat(outcome(() -> first(connection, "SELECT set_config('app.1', 'x', false)")))
+            .isEqualTo("failure 42602");
+      }
+      assertThat(first(pool, TENANT)).isEmpty();
+      assertThat(read(pool.getConnection(), NAME)).isEqualTo("public");
+    }
+    assertThat(pool.stats().totals().connects().count()).isOne();
   }
 
   @Test

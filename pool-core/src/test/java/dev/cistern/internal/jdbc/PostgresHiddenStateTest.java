@@ -153,17 +153,7 @@ class PostgresHiddenStateTest {
     }
   }
 
-  /** An extension can reserve a variable for its functions, and then only a reset undoes it. */
-  @Test
-  void whatIsSetWithADefinersRightsCostsAReset() throws SQLException {
-    database.execute(
-        "CREATE FUNCTION as_owner() RETURNS text SECURITY DEFINER RETURN set_tenant('1')");
-    try (var pool = pool(database.properties())) {
-      assertUndone(pool, "SELECT as_owner()", STATE);
-      assertUndone(pool, "SELECT as_owner()", STATE);
-      assertThat(pool.stats().sessions().resets()).containsOnlyKeys("routine");
-    }
-  }
+
 
   @Test
   void aFunctionThatComesToSetAnotherVariableHasThatUndoneToo() throws SQLException {

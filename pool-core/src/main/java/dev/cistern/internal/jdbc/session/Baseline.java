@@ -90,8 +90,7 @@ final class Baseline {
     if (!earlyCommit.tryEnd(false)) {
       transaction.abandon();
     }
-    leftovers.afterLastCall();
-    leavesWork = isLentAgain && earlyCommit.leavesWorkToNextBorrower();
+    leavesWork = isLentAgain && earlyCommit.leavesWorkToNextBorrower() && leftovers.canUnsetLater();
     if (!leavesWork) {
       link.backlog.releaseHeld();
     }
@@ -119,6 +118,18 @@ final class Baseline {
 
   private boolean undo() throws SQLException {
     leftovers.report();
+    try {
+      return tryUndo();
+    } catch (SQLException failure) {
+      if (!leftovers.turnToReset() || link.isClosed()) {
+        throw failure;
+      }
+      transaction.abandon();
+      return tryUndo();
+    }
+  }
+
+  private boolean tryUndo() throws SQLException {
     if (leftovers.needsClose()) {
       return false;
     }
@@ -151,6 +162,7 @@ final class Baseline {
       owed.dropIdentity();
     } else if (leftovers.has(Leftover.USER_VARIABLE) && !leavesWork) {
       owed.sendQueued();
+      leftovers.noteUnset();
     }
   }
 

@@ -147,9 +147,9 @@ public final class SessionView {
     return parts.cursor;
   }
 
-  /** The one write: a call has failed, which these parts keep in volatile fields. */
+  /** The one write: a call has failed, which is kept in a volatile field. */
   void noteFailure() {
     parts.earlyCommit.afterFailure();
-    parts.leftovers.afterFailure();
+    
   }
 }

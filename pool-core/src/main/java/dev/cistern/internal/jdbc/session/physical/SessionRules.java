@@ -300,6 +300,11 @@ public final class SessionRules {
     }
   }
 
+  /** Whether each transaction may run on another server session, though no setting says so. */
+  public boolean isBehindUnknownPooler() {
+    return behindUnknownPooler;
+  }
+
   private void requireOneSession(String what) throws SQLException {
     if (behindUnknownPooler) {
       throw new SQLNonTransientException(

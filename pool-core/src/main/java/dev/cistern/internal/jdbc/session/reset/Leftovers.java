@@ -49,8 +49,8 @@ public final class Leftovers {
   private @Nullable SessionReset reset;
   private @Nullable Pipeline pipeline;
 
-  /** A call has failed while there were variables to unset. */
-  private volatile boolean failedWithVariables;
+  /** The variables that the server has let this session unset before. */
+  private Set<String> proven = Set.of();
 
   public Leftovers(Profile profile, RoutineWatch routines, Supplier<QueryBand> band) {
     this.band = band;
@@ -174,22 +174,30 @@ public final class Leftovers {
     return pipeline != null && variablesSetBy(sql).stream().anyMatch(pipeline::isSearchPath);
   }
 
-  /** Needs no lock. */
-  public void afterFailure() {
-    if (pipeline != null && has(Leftover.USER_VARIABLE)) {
-      failedWithVariables = true;
+  /**
+   * Whether the unsetting can be left to the next borrower's statement. The server may refuse it for
+   * a name that it has not been tried with, and that failure must not fall to somebody else.
+   */
+  public boolean canUnsetLater() {
+    return proven.containsAll(assigned);
+  }
+
+  /** Notes that the server has unset this borrower's variables. */
+  public void noteUnset() {
+    if (!canUnsetLater()) {
+      Set<String> names = new HashSet<>(proven.size() < MOST_ASSIGNED ? proven : Set.of());
+      names.addAll(assigned);
+      proven = names;
     }
   }
 
-  /**
-   * Takes stock after the borrower's last call. If the server refused to set a variable it may
-   * refuse to unset it, and that failure must not fall to the next borrower's statement.
-   */
-  public void afterLastCall() {
-    if (failedWithVariables) {
-      failedWithVariables = false;
+  /** Makes a reset due in place of an unsetting that has failed. Returns false if there was none. */
+  public boolean turnToReset() {
+    boolean wasUnsetting = has(Leftover.USER_VARIABLE) && !needsReset();
+    if (wasUnsetting) {
       add(Leftover.SETTING);
     }
+    return wasUnsetting;
   }
 
   /** Notes what the server says that a statement has left. */
