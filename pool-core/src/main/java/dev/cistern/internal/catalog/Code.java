@@ -8,13 +8,8 @@ import java.util.Set;
  * What a statement, or all the definitions of a name, may do by themselves, and the names that they
  * use. The bodies are not kept.
  */
-record Code(
-    Origin origin,
-    long version,
-    Effects effects,
-    boolean isHidden,
-    
-    Set<Link> links) {
+record Code(Origin origin, long version, Effects effects, boolean isHidden, Set<Link> links) {
+
   static final Code MISSING = bare(Origin.MISSING, false);
 
   /** How the pool came to know it. */

@@ -101,7 +101,7 @@ final class NameGraph {
   @GuardedBy("this")
   private Verdict judge(Code statement, long now) {
     Effects effects = statement.effects();
-    
+
     boolean settled = true;
     boolean hidden = false;
     boolean lacksRelation = false;
@@ -126,7 +126,7 @@ final class NameGraph {
         Effects own = code.effectsAs(link);
         boolean onlyWrites = own.reach() == Reach.WRITE && own.variables().isEmpty();
         effects = isImplicit && onlyWrites ? effects : effects.and(own);
-        
+
         hidden |= code.isHidden() || (code.isMissing() && link.ifMissing() == IfMissing.HIDDEN);
         lacksRelation |= code.isMissing() && (name.use() == Use.READ || name.use() == Use.WRITE);
       }

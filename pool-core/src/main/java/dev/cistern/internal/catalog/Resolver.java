@@ -98,7 +98,6 @@ final class Resolver {
             version,
             kinds.contains(Kind.WRITER) ? effects.and(Reach.WRITE) : effects,
             kinds.contains(Kind.HIDDEN),
-            
             Set.copyOf(links));
   }
 

@@ -44,6 +44,9 @@ public interface Pipeline {
   /** Whether the login was answered by a pooler, such as PgBouncer, and not by the server. */
   boolean isBehindPooler();
 
+  /** From now on, puts tags only where a pooler keeps them for each of its clients. */
+  void keepTagsFromOtherClients();
+
   /** Takes what {@code setSchema} takes, or {@link #STARTING_SCHEMA}. */
   void queueSchema(@Nullable Object schema);
 

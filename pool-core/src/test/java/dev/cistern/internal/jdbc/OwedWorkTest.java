@@ -152,7 +152,8 @@ class OwedWorkTest {
   void aSettingIsUndoneAtNoCost(String set) throws SQLException {
     start();
     database.execute(
-        "CREATE FUNCTION enter(t text) RETURNS void LANGUAGE plpgsql SECURITY DEFINER" + " AS $$ BEGIN PERFORM set_config('App.Tenant', t, false); END $$");
+        "CREATE FUNCTION enter(t text) RETURNS void LANGUAGE plpgsql SECURITY DEFINER"
+            + " AS $$ BEGIN PERFORM set_config('App.Tenant', t, false); END $$");
     JdbcAction request =
         () -> {
           try (Connection connection = pool.getConnection()) {
@@ -195,7 +196,8 @@ class OwedWorkTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void aVariableThatTheServerWillNotUnsetCostsAResetAndNobodyAFailure(boolean autoCommit) throws SQLException {
+  void aVariableThatTheServerWillNotUnsetCostsAResetAndNobodyAFailure(boolean autoCommit)
+      throws SQLException {
     start();
     for (int i = 0; i < 3; i++) {
       try (Connection connection = pool.getConnection()) {

@@ -153,8 +153,6 @@ class PostgresHiddenStateTest {
     }
   }
 
-
-
   @Test
   void aFunctionThatComesToSetAnotherVariableHasThatUndoneToo() throws SQLException {
     TestDatabase own = PostgresServer.shared().createDatabase();

@@ -20,6 +20,7 @@ final class PostgresBandSettings {
   private final boolean mayHaveDefaults;
   private final RoleSwitch roles;
   private @Nullable String ownName;
+  private boolean sendsWholeTags = true;
 
   /** What each variable was before a band first set it. */
   private final Map<String, @Nullable String> defaults = new HashMap<>();
@@ -29,6 +30,13 @@ final class PostgresBandSettings {
     this.connection = connection;
     this.mayHaveDefaults = mayHaveDefaults;
     this.roles = new RoleSwitch(connection, "SHOW role");
+  }
+
+  /**
+   * Leaves out {@code cistern.tags}, which unlike the application's name PgBouncer does not track.
+   */
+  void onlyNameApplication() {
+    sendsWholeTags = false;
   }
 
   boolean asksServerFor(QueryBand from, QueryBand to) {
@@ -45,7 +53,9 @@ final class PostgresBandSettings {
       }
       boolean none = to.tags().isEmpty();
       settings.put("application_name", none ? ownName : PostgresBanding.summary(to.tags()));
-      settings.put("cistern.tags", none ? "" : TagText.json(to.tags()));
+      if (sendsWholeTags) {
+        settings.put("cistern.tags", none ? "" : TagText.json(to.tags()));
+      }
     }
     for (var change : to.variablesChangedSince(from).entrySet()) {
       String name = change.getKey();

@@ -65,6 +65,11 @@ final class PostgresPipeline implements Pipeline {
   }
 
   @Override
+  public void keepTagsFromOtherClients() {
+    bands.onlyNameApplication();
+  }
+
+  @Override
   public void queueSchema(@Nullable Object schema) {
     settings.remove(SEARCH_PATH);
     path = schema instanceof String name ? PostgresBanding.literal(name) : "DEFAULT";

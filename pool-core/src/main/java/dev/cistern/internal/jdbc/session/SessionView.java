@@ -150,6 +150,5 @@ public final class SessionView {
   /** The one write: a call has failed, which is kept in a volatile field. */
   void noteFailure() {
     parts.earlyCommit.afterFailure();
-    
   }
 }

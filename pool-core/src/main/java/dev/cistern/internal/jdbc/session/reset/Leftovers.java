@@ -85,6 +85,9 @@ public final class Leftovers {
     }
     if (pipeline != null && pipeline.isBehindPooler()) {
       rules.noticePooler();
+      if (rules.isBehindUnknownPooler()) {
+        pipeline.keepTagsFromOtherClients();
+      }
     }
   }
 
@@ -175,8 +178,8 @@ public final class Leftovers {
   }
 
   /**
-   * Whether the unsetting can be left to the next borrower's statement. The server may refuse it for
-   * a name that it has not been tried with, and that failure must not fall to somebody else.
+   * Whether the unsetting can be left to the next borrower's statement. The server may refuse it
+   * for a name that it has not been tried with, and that failure must not fall to somebody else.
    */
   public boolean canUnsetLater() {
     return proven.containsAll(assigned);
@@ -191,7 +194,9 @@ public final class Leftovers {
     }
   }
 
-  /** Makes a reset due in place of an unsetting that has failed. Returns false if there was none. */
+  /**
+   * Makes a reset due in place of an unsetting that has failed. Returns false if there was none.
+   */
   public boolean turnToReset() {
     boolean wasUnsetting = has(Leftover.USER_VARIABLE) && !needsReset();
     if (wasUnsetting) {
