@@ -18,7 +18,4 @@ public interface Cursors {
    * server had no such limit.
    */
   boolean liftTransactionTimeouts(Connection connection) throws SQLException;
-
-  /** Whether the server refuses writes in the current transaction. */
-  boolean isReadOnly(Connection connection) throws SQLException;
 }

@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import dev.cistern.CisternDataSource;
 import dev.cistern.internal.dialects.Cursors;
 import dev.cistern.internal.dialects.FetchStyle;
+import dev.cistern.internal.dialects.ReadOnlyProof;
 import dev.cistern.internal.jdbc.session.physical.JdbcAction;
 import dev.cistern.internal.jdbc.session.physical.JdbcCall;
 import dev.cistern.testkit.ScriptedConnection;
@@ -223,8 +224,8 @@ class PrivateTransactionTest extends ScriptedPoolTestBase {
     }
 
     @Override
-    public boolean isReadOnly(Connection connection) throws SQLException {
-      return connection.isReadOnly();
+    public ReadOnlyProof readOnlyProof(Connection connection) {
+      return connection::isReadOnly;
     }
   }
 }

@@ -55,9 +55,4 @@ final class PostgresCursors implements Cursors {
   public boolean areOpen(Connection connection) throws SQLException {
     return !"0".equals(Sql.value(connection, OTHER_CURSORS));
   }
-
-  @Override
-  public boolean isReadOnly(Connection connection) throws SQLException {
-    return "on".equals(Sql.value(connection, "SHOW transaction_read_only"));
-  }
 }

@@ -52,10 +52,6 @@ public final class BlockRead implements CursorTransaction.Reader {
   private int blockRows;
   private int rowInBlock;
   private long rowsBefore;
-  private long blockStart;
-
-  /** The quickest answer so far stands for it. An earlier query's would miss a link that slowed. */
-  private long roundTripNanos;
 
   /** Without a sizer, the statement's own fetch size holds. */
   BlockRead(BlockFetch fetch, Statement statement, @Nullable BlockSizer sizer) throws SQLException {
@@ -79,10 +75,11 @@ public final class BlockRead implements CursorTransaction.Reader {
         blockRows = withinMaxRows(adjusts ? sizer.first() : STREAM_ROWS);
         statement.setFetchSize(blockRows);
       }
-      blockStart = fetch.now();
       T outcome = execution.call();
       executed = true;
-      roundTripNanos = fetch.now() - blockStart;
+      if (adjusts && sizer != null) {
+        sizer.executed();
+      }
       return outcome;
     } catch (SQLException e) {
       throw fail(e);
@@ -208,10 +205,7 @@ public final class BlockRead implements CursorTransaction.Reader {
     sample(driverResult);
     int rows = countBlock();
     if (adjusts && sizer != null) {
-      long now = fetch.now();
-      roundTripNanos = Math.min(roundTripNanos, now - blockStart);
-      blockRows = withinMaxRows(sizer.next(rows, now - blockStart, roundTripNanos));
-      blockStart = now;
+      blockRows = withinMaxRows(sizer.next(rows));
       driverResult.setFetchSize(blockRows);
     }
   }

@@ -3,6 +3,7 @@ package dev.cistern.internal.jdbc.fetch;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.internal.jdbc.session.physical.ResultSizes;
+import dev.cistern.internal.jdbc.session.physical.SessionRules;
 import dev.cistern.internal.sql.SqlFacts;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -22,11 +23,17 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  *
  * <p>The first block is asked for before the rows can be seen. It is small, unless the same query
- * has run before: then it holds what that run read, within the block size and the same caution.
+ * has run before: then it holds what recent runs read, within the block size and the same caution.
  */
 final class BlockSizer {
-  /** The first block of a query of which nothing is known. */
+  /** The least first block of a query of which nothing is known. */
   static final int FIRST_ROWS = 64;
+
+  /** A larger one must fit the block size at this width, which makes 256 rows by default. */
+  private static final int UNSEEN_ROW_BYTES = 256 << 10;
+
+  /** It must also fit the heap and the driver's limit at this width, with room to spare. */
+  private static final int HUGE_ROW_BYTES = 2 << 20;
 
   /** With {@code auto}, round trips should take one part in this many of the time. */
   private static final int ROUND_TRIPS_PER_BLOCK = 20;
@@ -45,6 +52,11 @@ final class BlockSizer {
   private @Nullable RowGauge gauge;
   private volatile HeapShare.@Nullable Claim claim;
 
+  private long blockStart;
+
+  /** The quickest answer so far stands for it. An earlier query's would miss a link that slowed. */
+  private long roundTripNanos;
+
   private long rowsForPace;
   private long rowBytes;
   private long widestRow;
@@ -57,18 +69,29 @@ final class BlockSizer {
   BlockSizer(BlockFetch fetch, SqlFacts sql) {
     this.fetch = fetch;
     this.sql = sql.text();
-    this.earlierRuns = fetch.session.rules.resultSizes;
-    long largest = fetch.session.rules.largestBlock;
+    SessionRules rules = fetch.session.rules;
+    this.earlierRuns = rules.resultSizes;
+    // Half of what the driver may hold, since a block can overshoot.
+    long largest = Math.min(rules.settings.fetchMaxBlockSize(), rules.resultLimit / 2);
     this.blockBytes = fetch.size.isAuto() ? largest : Math.min(fetch.size.bytes(), largest);
     this.rowsForPace = fetch.size.isAuto() ? FIRST_ROWS : Integer.MAX_VALUE;
   }
 
-  /** Returns the number of rows for the first block. */
+  /** Returns the number of rows for the first block, just before the query runs. */
   int first() {
+    blockStart = fetch.now();
     ResultSizes.Size earlier = earlierRuns.of(sql);
-    if (earlier == null) {
-      return FIRST_ROWS;
-    }
+    return earlier == null ? firstOfUnseenRows() : firstAfter(earlier);
+  }
+
+  /** Takes half of what is free at most, so that many new queries at once soon get the least. */
+  private int firstOfUnseenRows() {
+    long room = Math.min(HeapShare.OF_THIS_JVM.unclaimed(), fetch.session.rules.resultLimit) / 2;
+    long rows = Math.min(room / HUGE_ROW_BYTES, blockBytes / UNSEEN_ROW_BYTES);
+    return rows > FIRST_ROWS ? Math.max(FIRST_ROWS, grant(rows, HUGE_ROW_BYTES)) : FIRST_ROWS;
+  }
+
+  private int firstAfter(ResultSizes.Size earlier) {
     // A block that is not full tells the driver that there is no more, and results grow.
     long ample = earlier.rows() + earlier.rows() / 8 + 1;
     long wanted = Math.min(Math.max(ample, FIRST_ROWS), blockBytes / earlier.widestRow());
@@ -81,6 +104,11 @@ final class BlockSizer {
         Math.min(wanted, cautiousRows(earlier.declaredRow(), earned)), earlier.heapPerRow());
   }
 
+  /** Notes that the query has returned its first block. */
+  void executed() {
+    roundTripNanos = fetch.now() - blockStart;
+  }
+
   /**
    * Measures the current row. Call it for some rows of each block, and always for the last. Returns
    * false if this result cannot be measured.
@@ -88,6 +116,8 @@ final class BlockSizer {
   boolean sample(ResultSet result) throws SQLException {
     if (gauge == null) {
       gauge = new RowGauge(result);
+      // What the pool and the reader have done once, to set up, says nothing of the reader's pace.
+      blockStart = fetch.now() - roundTripNanos;
     }
     if (gauge.hasStream()) {
       return false;
@@ -99,21 +129,25 @@ final class BlockSizer {
     return true;
   }
 
-  /**
-   * Ends a block, and returns the number of rows for the next.
-   *
-   * @param nanos how long it took to fetch this block and to read it
-   */
-  int next(int rows, long nanos, long roundTripNanos) {
+  /** Ends a block, and returns the number of rows for the next. */
+  int next(int rows) {
     RowGauge measured = requireNonNull(gauge);
     rowBytes = Math.max(Math.max(count(rows), lastSample), rowBytes / 2);
-
-    double busyNanos = Math.max((double) (nanos - roundTripNanos), roundTripNanos / 16.0);
-    double growth = busyNanos == 0 ? 16 : ROUND_TRIPS_PER_BLOCK * (roundTripNanos / busyNanos);
-    rowsForPace = Math.max(rowsForPace, (long) (rows * growth));
+    rowsForPace = Math.max(rowsForPace, (long) (rows * timeBlock()));
 
     long allowed = Math.min(rowsForPace, cautiousRows(measured.declaredBytes(), bytesRead));
     return grant(Math.min(blockBytes / rowBytes, allowed), measured.heapBytes(rowBytes));
+  }
+
+  /** Returns how many blocks like this one would keep the reader busy for long enough. */
+  private double timeBlock() {
+    long now = fetch.now();
+    long nanos = now - blockStart;
+    blockStart = now;
+    roundTripNanos = Math.min(roundTripNanos, nanos);
+
+    double busyNanos = Math.max((double) (nanos - roundTripNanos), roundTripNanos / 16.0);
+    return busyNanos == 0 ? 16 : ROUND_TRIPS_PER_BLOCK * (roundTripNanos / busyNanos);
   }
 
   /** Ends the last block, and tells the query's next run. A result of a few rows tells nothing. */

@@ -23,6 +23,10 @@ final class HeapShare {
     return claimed;
   }
 
+  synchronized long unclaimed() {
+    return total - claimed;
+  }
+
   synchronized Claim newClaim() {
     claimants++;
     return new Claim();

@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 
 /**
  * Measures the rows of one result. A column of fixed width is judged by its type. Text and bytes
@@ -17,6 +18,9 @@ import java.util.List;
 final class RowGauge {
   /** What is assumed of a value that may be a locator, which it would take a round trip to read. */
   private static final int UNSEEN_BYTES = 4096;
+
+  /** As text, which is how drivers often hold one. */
+  private static final int UUID_BYTES = 36;
 
   // What drivers spend on objects and their headers.
   private static final int HEAP_PER_ROW = 48;
@@ -36,7 +40,7 @@ final class RowGauge {
     columns = metadata.getColumnCount();
     for (int column = 1; column <= columns; column++) {
       int type = metadata.getColumnType(column);
-      int fixed = fixedWidthOf(type);
+      int fixed = isUuid(metadata, column, type) ? UUID_BYTES : fixedWidthOf(type);
       if (fixed > 0) {
         fixedBytes += fixed;
         declaredBytes += fixed;
@@ -49,7 +53,8 @@ final class RowGauge {
   private void addVariable(ResultSetMetaData metadata, int column, int type) throws SQLException {
     boolean binary = type == Types.BINARY || type == Types.VARBINARY || type == Types.LONGVARBINARY;
     (binary ? binaries : texts).add(column);
-    int precision = metadata.getPrecision(column);
+    // The precision of an array is that of one element.
+    int precision = isCompound(type) ? 0 : metadata.getPrecision(column);
     declaredBytes += precision > 0 ? precision : Integer.MAX_VALUE;
     if (type == Types.LONGVARCHAR || type == Types.LONGVARBINARY) {
       String name = metadata.getColumnTypeName(column);
@@ -57,13 +62,27 @@ final class RowGauge {
     }
   }
 
+  private static boolean isUuid(ResultSetMetaData metadata, int column, int type)
+      throws SQLException {
+    return type == Types.OTHER && UUID.class.getName().equals(metadata.getColumnClassName(column));
+  }
+
+  private static boolean isCompound(int type) {
+    return switch (type) {
+      case Types.OTHER, Types.ARRAY, Types.SQLXML, Types.STRUCT, Types.JAVA_OBJECT -> true;
+      default -> false;
+    };
+  }
+
   /** Returns 0 for a type whose values must be measured. Vendors' own types have negative codes. */
   private static int fixedWidthOf(int type) {
+    if (isCompound(type)) {
+      return 0;
+    }
     return switch (type) {
       case Types.CHAR, Types.VARCHAR, Types.LONGVARCHAR -> 0;
       case Types.NCHAR, Types.NVARCHAR, Types.LONGNVARCHAR -> 0;
       case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY -> 0;
-      case Types.OTHER, Types.ARRAY, Types.SQLXML, Types.STRUCT, Types.JAVA_OBJECT -> 0;
       case Types.NULL, Types.BIT, Types.BOOLEAN, Types.TINYINT, Types.SMALLINT, Types.INTEGER -> 4;
       case Types.BIGINT, Types.REAL, Types.FLOAT, Types.DOUBLE, Types.DATE, Types.TIME -> 8;
       case Types.NUMERIC, Types.DECIMAL, Types.ROWID, Types.TIMESTAMP -> 16;

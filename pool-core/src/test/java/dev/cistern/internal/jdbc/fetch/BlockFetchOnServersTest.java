@@ -140,7 +140,7 @@ class BlockFetchOnServersTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 1, 15, 16, 17, 63, 64, 65, 128})
+    @ValueSource(ints = {0, 1, 15, 16, 17, 63, 64, 65, 128, 255, 256, 257})
     void aResultMayEndAnywhereInABlock(int rows) throws SQLException {
       try (var pool = pool(database.properties(), AUTO);
           Connection connection = pool.getConnection();

@@ -36,6 +36,9 @@ class BlockSizeTest {
   private static final String QUERY = "SELECT id, words FROM sales";
   private static final Duration ROUND_TRIP = Duration.ofMillis(20);
 
+  /** Keeps the first block the same on any heap. */
+  private static final String LEAST_FIRST_BLOCK = "fetch.max-block-size=16MB";
+
   @AutoClose private final FakeClock clock = new FakeClock();
   private final ScriptedDatabase database = new ScriptedDatabase(clock);
   private final List<Integer> sizes = new ArrayList<>();
@@ -135,12 +138,23 @@ class BlockSizeTest {
   @Test
   void autoStaysSmallForAReaderThatIsSlowerThanTheLink() throws Exception {
     serve(300, row -> 256);
-    try (Connection connection = borrow(AUTO)) {
+    try (Connection connection = borrow(AUTO, LEAST_FIRST_BLOCK)) {
       for (ResultSet result = begin(connection, QUERY); result.next(); ) {
         clock.sleep(ROUND_TRIP);
       }
     }
     assertThat(sizes).containsOnly(BlockSizer.FIRST_ROWS);
+  }
+
+  @Test
+  void theTimeThatAReaderTakesToSetUpDoesNotCountAsItsPace() throws Exception {
+    serve(3_000, row -> 256);
+    try (Connection connection = borrow(AUTO, "fetch.max-block-size=256KB")) {
+      ResultSet result = begin(connection, QUERY);
+      clock.sleep(Duration.ofSeconds(1));
+      Rows.readOn(result);
+    }
+    assertThat(sizes).containsOnly(1_024);
   }
 
   @Test
@@ -157,7 +171,7 @@ class BlockSizeTest {
   @Test
   void theFirstBlocksSizeHoldsForTheQueryAloneAndNotForItsStatement() throws SQLException {
     serve(100, row -> 256);
-    try (Connection connection = borrow(AUTO)) {
+    try (Connection connection = borrow(AUTO, LEAST_FIRST_BLOCK)) {
       begin(connection, QUERY);
       assertThat(database.calls().stream().map(Call::text))
           .containsSubsequence(
@@ -190,9 +204,9 @@ class BlockSizeTest {
   @ValueSource(
       strings = {"last row", "error", "close", "next query", "next result", "abort", "return"})
   void aResultGivesBackTheHeapHoweverItEnds(String end) throws SQLException {
-    serve(200, row -> 256);
+    serve(1_000, row -> 256);
     long claimed = HeapShare.OF_THIS_JVM.claimed();
-    Connection connection = borrow(AUTO);
+    Connection connection = borrow(AUTO, LEAST_FIRST_BLOCK);
     ResultSet result = begin(connection, QUERY);
     for (int row = 0; row < BlockSizer.FIRST_ROWS; row++) {
       result.next();
@@ -316,7 +330,7 @@ class BlockSizeTest {
 
   @Test
   void aBlockThatExhaustsTheHeapCostsItsConnection() throws SQLException {
-    serve(200, row -> 256);
+    serve(1_000, row -> 256);
     try (Connection connection = borrow(AUTO)) {
       ResultSet result = begin(connection, QUERY);
       database.on("next").when(call -> !sizes.isEmpty()).fail(new OutOfMemoryError("scripted"));

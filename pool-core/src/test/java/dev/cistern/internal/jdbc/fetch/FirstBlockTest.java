@@ -19,9 +19,12 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** On PostgreSQL: what a small result pays for block fetch, and whose fetch size holds. */
@@ -80,6 +83,72 @@ class FirstBlockTest {
 
       assertThat(bound.executeQuery().getFetchSize()).isLessThanOrEqualTo(rows / 2);
       assertThat(fixed.executeQuery().getFetchSize()).isGreaterThan(rows);
+    }
+  }
+
+  @Test
+  void aQueryWhoseParametersSelectFewRowsAndThenManyAgainComesInOneBlock() throws SQLException {
+    try (var pool = Jdbc.pool(database.properties(), AUTO);
+        Connection connection = pool.getConnection();
+        PreparedStatement query = connection.prepareStatement("SELECT generate_series(1, ?)")) {
+      for (int rows : new int[] {5_000, 100}) {
+        query.setInt(1, rows);
+        readOn(query.executeQuery());
+      }
+
+      query.setInt(1, 5_000);
+      assertThat(query.executeQuery().getFetchSize()).isGreaterThan(5_000);
+    }
+  }
+
+  @Test
+  void newQueriesGetMoreThanTheLeastFirstBlockOnlyWhileHugeRowsWouldFitTheHeap()
+      throws SQLException {
+    long claimed = HeapShare.OF_THIS_JVM.claimed();
+    try (var pool = Jdbc.pool(database.properties(), AUTO);
+        Connection connection = pool.getConnection()) {
+      long fitIfHuge = HeapShare.OF_THIS_JVM.unclaimed() / (2 << 20);
+      List<Integer> sizes = new ArrayList<>();
+      for (int query = 0; query < 40; query++) {
+        sizes.add(begin(connection, NARROW + " LIMIT " + (1_000 + query)).getFetchSize());
+      }
+
+      assertThat(sizes.get(0)).isEqualTo(Math.max(64, Math.min(256, fitIfHuge / 2)));
+      assertThat(sizes.stream().filter(rows -> rows > 64).mapToLong(rows -> rows).sum())
+          .isLessThanOrEqualTo(fitIfHuge);
+    }
+    assertThat(HeapShare.OF_THIS_JVM.claimed()).isEqualTo(claimed);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"fetch.max-block-size=16MB", "driver-properties.maxResultBuffer=200M"})
+  void aLimitOnMemoryKeepsTheFirstBlockAtItsLeast(String limit) throws SQLException {
+    try (var pool = Jdbc.pool(database.properties(), AUTO, limit)) {
+      assertThat(firstBlock(pool, NARROW)).isEqualTo(BlockSizer.FIRST_ROWS);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "text, true",
+    "real[], true",
+    "varchar(5)[], true",
+    "varchar(5), false",
+    "uuid, false"
+  })
+  void emptyValuesEarnALargeBlockOnlyIfTheirTypeBoundsThem(String type, boolean isUnbounded)
+      throws SQLException {
+    long fitIfWide = Runtime.getRuntime().maxMemory() / 4 / (64 << 10);
+    String query = "SELECT n, NULL::" + type + " FROM generate_series(1, 5000) n";
+    try (var pool =
+            Jdbc.pool(database.properties(), "fetch.block-size=1GB", "fetch.max-block-size=1GB");
+        Connection connection = pool.getConnection();
+        Statement statement = connection.createStatement()) {
+      ResultSet result = statement.executeQuery(query);
+      for (int row = result.getFetchSize(); row > 0; row--) {
+        result.next();
+      }
+      assertThat(result.getFetchSize() <= fitIfWide).isEqualTo(isUnbounded);
     }
   }
 

@@ -35,11 +35,11 @@ class PostgresBlockFetchTest {
   private static final String MANY = "SELECT n FROM generate_series(1, 1000) n";
   private static final String ENDLESS = "SELECT generate_series(1, 2000000000)";
   private static final String STALLS =
-      "SELECT n, pg_sleep(CASE n WHEN 100 THEN 600 ELSE 0 END) FROM generate_series(1, 200) n";
+      "SELECT n, pg_sleep(CASE n WHEN 300 THEN 600 ELSE 0 END) FROM generate_series(1, 400) n";
 
   /** The pool follows a view or a function to its write, but not an operator. */
   private static final String HIDDEN_WRITE =
-      "SELECT CASE WHEN n > 100 THEN !! n ELSE n END FROM generate_series(1, 1000) n";
+      "SELECT CASE WHEN n > 300 THEN !! n ELSE n END FROM generate_series(1, 1000) n";
 
   private static TestDatabase database;
 
@@ -146,7 +146,7 @@ class PostgresBlockFetchTest {
       Statement unstreamed = connection.createStatement();
       unstreamed.setFetchSize(0);
       unstreamed.executeQuery(HIDDEN_WRITE);
-      assertThat(committedRows()).isEqualTo(900);
+      assertThat(committedRows()).isEqualTo(700);
     }
     assertThat(pool.stats().totals().connects().count()).isOne();
   }
@@ -350,6 +350,19 @@ class PostgresBlockFetchTest {
   void aOneRowQueryGainsNoRoundTripInATransactionAndOneOutside() throws SQLException {
     assertThat(roundTripsOfOneRow("auto", false)).isEqualTo(roundTripsOfOneRow("off", false));
     assertThat(roundTripsOfOneRow("auto", true)).isEqualTo(roundTripsOfOneRow("off", true) + 1);
+  }
+
+  @Test
+  void theFirstCursorOfAConnectionCostsNoMoreRoundTripsThanALaterOne() throws SQLException {
+    try (var proxy = new DatabaseProxy(database.port());
+        var proxied = Jdbc.countedPool(database, proxy, AUTO, "early-commit=false");
+        Connection connection = proxied.getConnection()) {
+      long before = proxy.roundTrips();
+      first(connection, "SELECT 1");
+      long ofFirst = proxy.roundTrips() - before;
+      assertThat(ofFirst)
+          .isEqualTo(Jdbc.steadyRoundTrips(proxy, () -> first(connection, "SELECT 1")));
+    }
   }
 
   private static long roundTripsOfOneRow(String size, boolean autoCommit) throws SQLException {

@@ -4,8 +4,8 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a pool's larger queries returned when they last ran. Each text has one place, which a later
- * query may take, so this is small however many there are.
+ * What a pool's larger queries have returned lately. Each text has one place, which a later query
+ * may take, so this is small however many there are.
  */
 public final class ResultSizes {
   private static final int PLACES = 128;
@@ -20,7 +20,20 @@ public final class ResultSizes {
    * @param heapPerRow the heap that a row takes on average
    * @param declaredRow how wide the columns' types allow a row to be
    */
-  public record Size(long rows, long bytes, long widestRow, long heapPerRow, long declaredRow) {}
+  public record Size(long rows, long bytes, long widestRow, long heapPerRow, long declaredRow) {
+    /** Parameters make a result now large and now small, so a large one is forgotten slowly. */
+    private Size followedBy(Size later) {
+      long fadedRows = rows - rows / 16;
+      return later.rows >= fadedRows
+          ? later
+          : new Size(
+              fadedRows,
+              Math.max(bytes - bytes / 16, later.widestRow * fadedRows),
+              Math.max(widestRow, later.widestRow),
+              Math.max(heapPerRow, later.heapPerRow),
+              later.declaredRow);
+    }
+  }
 
   private record Entry(String sql, Size size) {}
 
@@ -36,7 +49,7 @@ public final class ResultSizes {
     return entry != null && entry.sql.equals(sql) ? entry.size : null;
   }
 
-  /** Replaces what is known of a query. */
+  /** Adds a run to what is known of a query. */
   public void remember(String sql, Size size) {
     if (sql.length() <= LONGEST_TEXT) {
       var known = entries;
@@ -44,7 +57,8 @@ public final class ResultSizes {
         known = new AtomicReferenceArray<>(PLACES);
         entries = known;
       }
-      known.set(placeOf(sql), new Entry(sql, size));
+      Size earlier = of(sql);
+      known.set(placeOf(sql), new Entry(sql, earlier == null ? size : earlier.followedBy(size)));
     }
   }
 

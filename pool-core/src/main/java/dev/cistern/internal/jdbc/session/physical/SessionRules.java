@@ -84,8 +84,8 @@ public final class SessionRules {
    */
   public final boolean streams;
 
-  /** At most half of what the driver may hold, since a block can overshoot. */
-  public final long largestBlock;
+  /** The bytes of a result beyond which the driver fails. */
+  public final long resultLimit;
 
   private volatile boolean behindUnknownPooler;
   private volatile List<String> notes = List.of();
@@ -105,8 +105,7 @@ public final class SessionRules {
     this.streams = capabilities.fetchStyle() == FetchStyle.STREAM;
     this.fetchesInBlocks = setsFetchSizes(settings.fetchBlockSize());
     JdbcUrl url = url();
-    long resultLimit = capabilities.resultLimit(url, settings.driverProperties());
-    this.largestBlock = Math.min(settings.fetchMaxBlockSize(), resultLimit / 2);
+    this.resultLimit = capabilities.resultLimit(url, settings.driverProperties());
     BulkPath bulk = settings.bulkBatches() ? capabilities.bulkPath() : null;
     this.bulkPath =
         bulk != null && bulk.driverSwitches().stream().noneMatch(this::isSetByUser) ? bulk : null;

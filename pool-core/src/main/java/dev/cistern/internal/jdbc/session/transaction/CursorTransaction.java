@@ -91,7 +91,8 @@ public final class CursorTransaction {
     transaction.beginPrivate(CURSOR);
     driver.setReadOnly(true);
     // A driver can be told to ignore setReadOnly.
-    driverSendsReadOnly = driverSendsReadOnly || cursors.isReadOnly(driver);
+    driverSendsReadOnly =
+        driverSendsReadOnly || link.rules.capabilities.readOnlyProof(driver).holds();
     if (!driverSendsReadOnly) {
       link.execute("SET TRANSACTION READ ONLY");
     }
