@@ -108,7 +108,7 @@ record SafeProperties(Map<String, SafeValues> valuesByName) {
           """
           ACCOUNT DATABASE=<words> DBS_PORT HTTPS_PORT CHARSET TMODE TYPE ENCRYPTDATA SSLMODE SSLPROTOCOL
           COP COPLAST CONNECT_FAILURE_TTL COLUMN_NAME FINALIZE_AUTO_CLOSE LOB_SUPPORT MAYBENULL
-          SIP_SUPPORT TCP LOGMECH=TD2|LDAP|JWT LOGDATA
+          SIP_SUPPORT TCP LOGMECH=TD2|LDAP|JWT LOGDATA SSLCIPHER MAX_MESSAGE_BODY
           """);
 
   private static final SafeProperties SNOWFLAKE =
@@ -134,7 +134,9 @@ record SafeProperties(Map<String, SafeValues> valuesByName) {
       read(
           """
           SSL SSLVerification accessToken source applicationNamePrefix clientInfo clientTags roles
-          sessionProperties path timezone explicitPrepare disableCompression
+          sessionProperties path timezone explicitPrepare disableCompression traceToken encoding
+          extraCredentials hostnameInCertificate validateConnection disallowLocalRedirect=true
+          assumeLiteralUnderscoreInMetadataCallsForNonConformingClients
           """);
 
   private static final SafeProperties CLICKHOUSE =

@@ -14,12 +14,6 @@ import java.util.Map;
 /** Decides what a connection string that is not trusted may ask for. */
 public final class TenantPolicy implements Policy {
 
-  /** MariaDB's driver reads local files for LOAD DATA unless it is told not to. */
-  private static final String LOCAL_INFILE = "allowLocalInfile";
-
-  /** Some versions of it log in again wherever a session's {@code redirect_url} says. */
-  private static final String REDIRECT = "permitRedirect";
-
   private final RegistrySettings operator;
   private final PoolSettings defaults;
   private final PropertyGuard propertyGuard;
@@ -90,15 +84,7 @@ public final class TenantPolicy implements Policy {
         string, Attribute.CONNECTION_POOLING_TIMEOUT, Duration.class, defaults.idleTimeout());
 
     PoolSettings.Builder builder = string.applyTo(defaults.toBuilder());
-    if (mayReachMariaDbDriver(string.url())) {
-      turnOffUnlessAllowed(LOCAL_INFILE, builder);
-      if (restrictsHosts()) {
-        turnOffUnlessAllowed(REDIRECT, builder);
-      }
-    }
-    if (wouldUsePasswordFile(string)) {
-      builder.driverProperty("password", "");
-    }
+    turnOffUnsafeDefaults(string, builder);
     PoolSettings settings;
     try {
       settings = builder.build();
@@ -111,11 +97,44 @@ public final class TenantPolicy implements Policy {
         : builder.credentialsProvider(providers.apply(settings)).build();
   }
 
-  private void turnOffUnlessAllowed(String property, PoolSettings.Builder builder) {
-    if (!propertyGuard.allows(property, "true")
-        && !defaults.driverProperties().containsKey(property)) {
+  /** Turns off what drivers do unasked with this machine's files, identity and network. */
+  private void turnOffUnsafeDefaults(ConnectionString string, PoolSettings.Builder builder) {
+    String url = string.url().toLowerCase(Locale.ROOT);
+    if (url.contains(":mariadb:") || url.contains(":mysql:")) {
+      // MariaDB's driver, which takes both, reads local files for LOAD DATA.
+      turnOff("allowLocalInfile", builder);
+      if (restrictsHosts()) {
+        // Some versions of it log in again wherever a session's redirect_url says.
+        turnOff("permitRedirect", builder);
+      }
+    }
+    if (url.contains(":snowflake:")) {
+      // PUT and GET read and write local files.
+      turnOff("enablePutGet", builder);
+    }
+    if (url.contains(":postgresql:")) {
+      // Unless these are empty, pgjdbc logs in with what it finds in ~/.pgpass and ~/.postgresql.
+      if (string.find(Attribute.PASSWORD, String.class) == null && !isSetByOperator("password")) {
+        builder.driverProperty("password", "");
+      }
+      if (!isDecidedByOperator("sslcert") && !isDecidedByOperator("sslkey")) {
+        builder.driverProperty("sslcert", "");
+      }
+    }
+  }
+
+  private void turnOff(String property, PoolSettings.Builder builder) {
+    if (!isDecidedByOperator(property)) {
       builder.driverProperty(property, "false");
     }
+  }
+
+  private boolean isDecidedByOperator(String property) {
+    return isSetByOperator(property) || propertyGuard.allows(property, "true");
+  }
+
+  private boolean isSetByOperator(String property) {
+    return defaults.driverProperties().containsKey(property);
   }
 
   /** What the operator has set, by its key or through a preset, is a limit. A default is none. */
@@ -131,17 +150,5 @@ public final class TenantPolicy implements Policy {
           SettingType.format(value),
           "it goes beyond the operator's " + key + ", which is " + SettingType.format(limit));
     }
-  }
-
-  /** Given no password, pgjdbc sends one from this machine's {@code .pgpass}. */
-  private boolean wouldUsePasswordFile(ConnectionString string) {
-    return string.url().toLowerCase(Locale.ROOT).contains(":postgresql:")
-        && string.find(Attribute.PASSWORD, String.class) == null
-        && !defaults.driverProperties().containsKey("password");
-  }
-
-  private static boolean mayReachMariaDbDriver(String url) {
-    String lower = url.toLowerCase(Locale.ROOT);
-    return lower.contains(":mariadb:") || lower.contains(":mysql:");
   }
 }

@@ -203,6 +203,8 @@ class UntrustedStringTest {
         "jdbc:snowflake://a.snowflakecomputing.com/?warehouse=w&authenticator=snowflake_jwt&private_key_base64=MIIE/aFile==",
         "jdbc:databricks://h:443/default;httpPath=/sql/1.0/warehouses/a;AuthMech=3;UID=token;PWD=x",
         "jdbc:trino://h:443/hive?SSL=true&path=a.b",
+        "jdbc:trino://h:443/hive?roles=hive:a;lake:b&encoding=json&validateConnection=true&extraCredentials=a:b&traceToken=t",
+        "jdbc:teradata://h/MAX_MESSAGE_BODY=2097000,SSLCIPHER=TLS_AES_128_GCM_SHA256",
         "jdbc:ch:https://h:8443/db",
         "jdbc:postgresql://h/d?options=-c%20search_path=a,public%20-c%20statement_timeout=90000",
         "jdbc:postgresql://h/d?ssl=true&sslfactory=org.postgresql.ssl.DefaultJavaSSLFactory&preparedStatementCacheSizeMiB=5",
@@ -309,6 +311,26 @@ class UntrustedStringTest {
         .containsEntry("allowLocalInfile", "false");
     operator.allowedDriverProperties("allowLocalInfile");
     assertThat(admit("jdbc:mariadb://h/db").driverProperties()).isEmpty();
+  }
+
+  @Test
+  void snowflakeTransfersNoLocalFilesUnlessTheOperatorAllowsIt() {
+    assertThat(admit("jdbc:snowflake://h").driverProperties())
+        .containsEntry("enablePutGet", "false");
+    operator.allowedDriverProperties("enablePutGet");
+    assertThat(admit("jdbc:snowflake://h").driverProperties()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"sslcert", "sslkey"})
+  void thisMachinesClientCertificateIsSentOnlyIfTheOperatorNamesIt(String property) {
+    operator.allowedUrlPrefixes("jdbc:postgresql://h");
+    assertThat(admit("jdbc:postgresql://h/d").driverProperties()).containsEntry("sslcert", "");
+
+    operator.driverProperty(property, "/keys/app");
+    assertThat(admit("jdbc:postgresql://h/d").driverProperties())
+        .containsEntry(property, "/keys/app")
+        .doesNotContainEntry("sslcert", "");
   }
 
   @Test
