@@ -23,6 +23,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class OtherUsersTest extends OnFakeClock {
@@ -74,6 +75,29 @@ class OtherUsersTest extends OnFakeClock {
       }
       assertThatThrownBy(() -> real.getConnection(own.user(), "guess"))
           .isInstanceOf(SQLException.class);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      jdbc:databricks://h;UID=token;PWD=own;ssl=1         | jdbc:databricks://h;ssl=1
+      jdbc:sqlserver://h;userName=app;password=own        | jdbc:sqlserver://h
+      jdbc:mysql://app:own@a,app:own@b/d?useSSL=true      | jdbc:mysql://a,b/d?useSSL=true
+      jdbc:mysql://(user=app,host=h,password=own)/d       | jdbc:mysql://(host=h)/d
+      jdbc:mysql://address=(host=h)(password=own)/d       | jdbc:mysql://address=(host=h)/d
+      jdbc:oracle:thin:app/own@//h/d                      | jdbc:oracle:thin:@//h/d
+      jdbc:other://h/d@e                                  | jdbc:other://h/d@e
+      """)
+  void norDoesOneInAnotherSpelling(String ownUrl, String urlOfOthers) throws Exception {
+    database.poseAs(ownUrl.substring(0, ownUrl.indexOf(':', "jdbc:".length())));
+    start("url=" + ownUrl, "driver-properties.PWD=own");
+
+    try (Connection connection = pool.getConnection("ann", "a")) {
+      assertThat(database.behind(connection).url()).isEqualTo(urlOfOthers);
+      assertThat(database.behind(connection).loginProperties()).doesNotContainValue("own");
     }
   }
 

@@ -19,8 +19,13 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class WrongPasswordTest extends OnFakeClock {
+  private static final BorrowOptions WITHOUT_LONG_WAIT =
+      BorrowOptions.defaults().withTimeout(ofSeconds(1));
+
   private final PoolRegistry registry =
       new PoolRegistry(RegistrySettings.builder().build(), TestPools.scheduler(clock));
 
@@ -30,7 +35,8 @@ class WrongPasswordTest extends OnFakeClock {
     database
         .onLogin()
         .when(
-            call -> !((Properties) call.args().get(1)).getProperty("password").startsWith("right"))
+            call ->
+                !((Properties) call.args().get(1)).getProperty("password", "").startsWith("right"))
         .fail("28000");
   }
 
@@ -81,6 +87,46 @@ class WrongPasswordTest extends OnFakeClock {
         .isInstanceOf(SQLTransientConnectionException.class)
         .hasMessageContainingAll("ann@tdhost", "Try again in")
         .hasMessageNotContaining("guess");
+  }
+
+  /** Each {@code #} is the number of the guess. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      3 | jdbc:teradata://h    | User Id=token;Password=guess#
+      3 | jdbc:teradata://h    | Password=guess#
+      3 | jdbc:teradata://h    | LOGMECH=LDAP;LOGDATA=ann@@guess#
+      3 | jdbc:teradata://h    | LOGMECH=LDAP;LOGDATA=authcid=ann password=guess#
+      3 | jdbc:oracle:thin:@h  | User Id=ann[client#];Password=guess#
+      3 | jdbc:databricks://h  | User Id=ann;Password=guess#
+      6 | jdbc:databricks://h  | User Id=token;Password=guess#
+      6 | jdbc:teradata://h    | LOGMECH=JWT;LOGDATA=token=guess#
+      6 | jdbc:snowflake://h   | authenticator=oauth;token=guess#
+      """)
+  void onlyTokensWhichAllTenantsSendUnderOneNameAreNotSlowed(int logins, String url, String login) {
+    database.poseAs(url);
+    database.onLogin().fail("28000");
+
+    for (int i = 0; i < 6; i++) {
+      String string = "Data Source=" + url + ";" + login.replace("#", "" + i);
+      assertThatThrownBy(() -> registry.getConnection(string, WITHOUT_LONG_WAIT));
+    }
+
+    assertThat(database.logins()).isEqualTo(logins);
+  }
+
+  @Test
+  void theSpellingsOfAUserThatADirectoryTakesForOneShareTheirTries() {
+    database.poseAs("jdbc:trino://h");
+
+    for (String user : List.of("ann", "Ann", "aNn", "anN", "ANN")) {
+      String string = "Data Source=jdbc:trino://h;User Id=%s;Password=%<s".formatted(user);
+      assertThatThrownBy(() -> registry.getConnection(string, WITHOUT_LONG_WAIT));
+    }
+
+    assertThat(database.logins()).isEqualTo(3);
   }
 
   @Test

@@ -104,16 +104,15 @@ public final class UserPools implements PoolControls {
         .build();
   }
 
-  /** The drivers of PostgreSQL and MariaDB prefer a login in the URL to the one beside it. */
+  /** Drivers prefer a login in the URL, or under a name of their own, to the one given. */
   private static PoolSettings.Builder withoutLogin(PoolSettings settings) {
     PoolSettings.Builder builder = settings.toBuilder();
     String url = settings.url();
     if (url != null) {
-      builder.url(
-          JdbcUrl.parse(url).without(each -> each.isNamed("user") || each.isNamed("password")));
+      builder.url(JdbcUrl.parse(url).withoutLogin());
     }
     for (String name : settings.driverProperties().keySet()) {
-      if (name.equalsIgnoreCase("user") || name.equalsIgnoreCase("password")) {
+      if (JdbcUrl.isLoginProperty(name)) {
         builder.unset(Setting.DRIVER_PROPERTIES.key() + "." + name);
       }
     }

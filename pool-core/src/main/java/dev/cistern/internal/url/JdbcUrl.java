@@ -21,11 +21,28 @@ public final class JdbcUrl {
       Pattern.compile("(?i)\\s*+jdbc:((?:(?:p6spy|log4jdbc|otel|aws-wrapper|tc):)*+)([^:]*+):|");
 
   /**
-   * The mode; a login, in the usual form or Oracle's, which is skipped; the hosts; the database.
+   * The mode; a login, in the usual form or Oracle's with its protocol, which is skipped; the
+   * hosts; the database.
    */
   private static final Pattern SERVER =
       Pattern.compile(
-          "((?:[\\w.+-]++:)*+)(?://(?:[^/@(]*+@)*+|(?<=(?i:thin|oci|oci8):)[^@]*+@/*+)((?:\\([^)(]*+\\)|[^/])*+)/?(.*)");
+          "((?:[\\w.+-]++:)*+)(?://(?:[^/@(]*+@)*+|(?<=(?i:thin|oci|oci8):)[^@]*+@(?i:(?:tcps?|wss):(?=//))?+/*+)"
+              + "((?:\\([^)(]*+\\)|[^/])*+)/?(.*)");
+
+  /** A login before a host, in Oracle's form, and in either of MySQL's lists in brackets. */
+  private static final Pattern LOGIN_IN_ADDRESS =
+      Pattern.compile(
+          String.join(
+                  "|",
+                  "(?i)(?<=//|,)[^/@(),]*+@",
+                  "(?<=^(?:thin|oci|oci8):)[^@]*+(?=@)",
+                  "\\(PAIR\\)",
+                  "(?<=[(,])PAIR,",
+                  ",PAIR")
+              .replace("PAIR", "\\s*+(?:user|password)\\s*+=[^,)]*+"));
+
+  private static final Pattern LOGIN_PROPERTY =
+      Pattern.compile("(?i)\\s*+(?:user(?:name)?|uid|password|pwd)\\s*+");
 
   private static final Pattern HOST = Pattern.compile("(?:\\([^)(]*+\\)|[^,])++");
 
@@ -142,6 +159,17 @@ public final class JdbcUrl {
 
   public String withAddress(String other) {
     return text.substring(0, start.end()) + other + text.substring(start.end() + address.length());
+  }
+
+  /** Returns the URL without the user and the password, wherever it has them. */
+  public String withoutLogin() {
+    return parse(withAddress(LOGIN_IN_ADDRESS.matcher(address).replaceAll("")))
+        .without(property -> isLoginProperty(property.name));
+  }
+
+  /** Whether any driver takes a property of this name for the user or the password. */
+  public static boolean isLoginProperty(String name) {
+    return LOGIN_PROPERTY.matcher(name).matches();
   }
 
   /** Returns the URL without some properties, and with all else as it is written. */

@@ -131,7 +131,8 @@ class ConnectionStringTest {
             settings(
                     "Data Source=jdbc:postgresql://127.0.0.1/a;PWD=x;SSL Mode=require;application name=x")
                 .driverProperties())
-        .containsOnly(entry("sslmode", "require"), entry("ApplicationName", "x"), entry("sslcert", ""));
+        .containsOnly(
+            entry("sslmode", "require"), entry("ApplicationName", "x"), entry("sslcert", ""));
   }
 
   @Test

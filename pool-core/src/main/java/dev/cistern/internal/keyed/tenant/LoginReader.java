@@ -27,19 +27,6 @@ import org.jspecify.annotations.Nullable;
  * account gives the same answer, so that a string cannot pass for a new tenant.
  */
 public final class LoginReader {
-  private static final Map<String, String> DEFAULT_PORTS =
-      Map.of(
-          "postgresql", "5432",
-          "redshift", "5439",
-          "mysql", "3306",
-          "mariadb", "3306",
-          "sqlserver", "1433",
-          "oracle", "1521",
-          "teradata", "1025",
-          "snowflake", "443",
-          "databricks", "443",
-          "hive2", "10000");
-
   private static final Set<String> IGNORE_CASE =
       Set.of("teradata", "sqlserver", "oracle", "db2", "snowflake", "redshift", "h2");
 
@@ -55,26 +42,40 @@ public final class LoginReader {
   private static final Set<String> PORT = Set.of("port", "pgport", "portnumber", "dbsport");
   private static final Set<String> DATABASE =
       Set.of("database", "databasename", "db", "dbname", "pgdbname", "servicename", "sid");
+  private static final Set<String> LOGDATA = Set.of("logdata");
 
   private static final Pattern CREDENTIAL =
       Pattern.compile("pass|pwd|token|secret|privatekey|logdata");
+
+  /** A credential that a person may have chosen, as {@code name=value}. */
+  private static final Pattern PASSWORD =
+      Pattern.compile("(?i)[^=]*?(pass|pwd)|logdata=(?![\\s']*+token\\s*+=)");
+
+  /** The drivers of Databricks, whose password is a token unless a user is named. */
+  private static final Set<String> TAKE_TOKEN_AS_PASSWORD = Set.of("databricks", "spark");
+
+  /** Teradata's {@code authcid=ann password=x}, {@code ann password=x} and {@code ann@@x}. */
+  private static final Pattern USER_IN_LOGDATA =
+      Pattern.compile(
+          "(?i)(?<![^\\s'])authcid\\s*+=\\s*+([^\\s']++)"
+              + "|^[\\s']*+([^\\s=]{1,128}?)(?:\\s*+@@|\\s++password\\s*+=)");
+
+  /** In Oracle's {@code ann[bob]} and {@code ann as sysdba}, the password is that of ann. */
+  private static final Pattern AFTER_ORACLE_USER = Pattern.compile("(?s)[\\[\\s].*");
+
+  private static final Pattern QUOTES = Pattern.compile("[\"']");
 
   /** A user and a password before the host, in the usual form or Oracle's. */
   private static final Pattern LOGIN_IN_ADDRESS =
       Pattern.compile("(?:[\\w.+-]++:)*?(?://|(?<=(?i:thin|oci):))([^:/@(]*+)[:/]?([^@(]*+)@");
 
-  /** The host, without SQL Server's instance, that instance, and the port. */
-  private static final Pattern HOST_AND_PORT =
-      Pattern.compile("(\\[[^]]*+]|[^:\\\\]*+)(\\\\[^:]*+)?(?::(.*+))?");
-
   private static final Pattern TRAILING_SLASHES = Pattern.compile("(?<!/)/++$");
-  private static final Pattern TYPED_PORT = Pattern.compile(":[^]:]*+$");
-  private static final Pattern LEADING_ZEROS = Pattern.compile("^0+");
 
   private final PoolSettings settings;
   private final JdbcUrl url;
   private final List<Map.Entry<String, String>> properties = new ArrayList<>();
   private final @Nullable MatchResult inAddress;
+  private final ServerName server;
   private final List<String> users;
   private final List<String> databases;
   private final TenantLogin login;
@@ -93,10 +94,12 @@ public final class LoginReader {
                         JdbcUrl.decode(property.name()).strip(),
                         JdbcUrl.decode(requireNonNullElse(property.value(), "")).strip())));
     properties.addAll(settings.driverProperties().entrySet());
+    this.server = new ServerName(url, valuesOf(HOST).toList(), valuesOf(PORT).toList());
     this.users = users();
     this.databases = databases();
     this.login =
-        new TenantLogin(Secrets.safeUrl(server()), database(), firstOf(users), shownProperties());
+        new TenantLogin(
+            Secrets.safeUrl(server.canonical()), database(), firstOf(users), shownProperties());
   }
 
   /** PostgreSQL's default database has the user's name. */
@@ -148,25 +151,7 @@ public final class LoginReader {
           .map(Names::fold)
           .anyMatch(name -> HOST.contains(name) || PORT.contains(name));
     }
-    if (isDescriptor()) {
-      return false;
-    }
-    List<String> named = valuesOf(HOST).toList();
-    List<String> ports = valuesOf(PORT).distinct().toList();
-    if (named.isEmpty() && ports.isEmpty()) {
-      return false;
-    }
-    String port = ports.isEmpty() ? "" : ports.get(0);
-    return ports.size() > 1
-        || (!named.isEmpty() && hosts().map(host -> canonical(host, port)).distinct().count() > 1)
-        || (!port.isEmpty()
-            && hosts()
-                .anyMatch(
-                    host -> !canonical(host, port).equals(canonical(withoutPort(host), port))));
-  }
-
-  private static String withoutPort(String host) {
-    return TYPED_PORT.matcher(host).replaceFirst("");
+    return !isDescriptor() && server.isAmbiguous();
   }
 
   /** With this property, MariaDB's driver takes MySQL's URLs. */
@@ -176,15 +161,40 @@ public final class LoginReader {
         : url.scheme();
   }
 
+  /**
+   * Returns the account whose password is tried, or null if there is no password to guess.
+   * Spellings that any server or directory may take for one user give one account. So does the lack
+   * of a user, for which drivers have a default.
+   */
+  @Nullable String account() {
+    String user = QUOTES.matcher(login.user().toLowerCase(Locale.ROOT)).replaceAll("").strip();
+    boolean hasNoPassword =
+        TAKE_TOKEN_AS_PASSWORD.contains(url.scheme())
+            ? user.isEmpty() || user.equals("token")
+            : user.isEmpty() && credentials().noneMatch(each -> PASSWORD.matcher(each).lookingAt());
+    if (hasNoPassword) {
+      return null;
+    }
+    boolean isOracle = url.scheme().equals("oracle");
+    return (isOracle ? AFTER_ORACLE_USER.matcher(user).replaceFirst("") : user)
+        + "@"
+        + login.server();
+  }
+
   /** Returns a text that is equal for two pools if they send the same passwords and tokens. */
-  String credentials() {
-    return Stream.concat(
-            Stream.of(settings.password(), inAddress != null ? inAddress.group(2) : null),
-            properties.stream()
-                .filter(each -> CREDENTIAL.matcher(Names.fold(each.getKey())).find())
-                .map(Map.Entry::getValue))
-        .filter(value -> value != null && !value.isEmpty())
-        .collect(joining("\0"));
+  String secrets() {
+    return credentials().map(each -> each.substring(each.indexOf('='))).collect(joining("\0"));
+  }
+
+  /** Returns each password and token as {@code name=value}. */
+  private Stream<String> credentials() {
+    Stream<Map.Entry<String, String>> passwords =
+        Stream.of(settings.password(), inAddress != null ? inAddress.group(2) : null)
+            .map(password -> Map.entry("password", requireNonNullElse(password, "")));
+    return Stream.concat(passwords, properties.stream())
+        .filter(each -> CREDENTIAL.matcher(Names.fold(each.getKey())).find())
+        .filter(each -> !each.getValue().isEmpty())
+        .map(each -> Names.fold(each.getKey()) + "=" + each.getValue());
   }
 
   private List<String> users() {
@@ -195,9 +205,14 @@ public final class LoginReader {
                 .map(Map.Entry::getValue)
             : valuesOf(USER);
     String beforeHost = inAddress != null ? JdbcUrl.decode(inAddress.group(1)) : "";
+    Stream<String> inLogData =
+        valuesOf(LOGDATA)
+            .flatMap(data -> USER_IN_LOGDATA.matcher(data).results())
+            .map(found -> requireNonNullElse(found.group(1), found.group(2)));
     return distinct(
         Stream.concat(
-            inProperties, Stream.of(beforeHost, requireNonNullElse(settings.username(), ""))));
+            Stream.concat(inProperties, inLogData),
+            Stream.of(beforeHost, requireNonNullElse(settings.username(), ""))));
   }
 
   private List<String> databases() {
@@ -205,40 +220,6 @@ public final class LoginReader {
     String path =
         hasPath ? TRAILING_SLASHES.matcher(JdbcUrl.decode(url.database())).replaceFirst("") : "";
     return distinct(Stream.concat(valuesOf(DATABASE), Stream.of(path)));
-  }
-
-  /** Returns the hosts among the properties, and those that the address gives plainly. */
-  private Stream<String> hosts() {
-    return Stream.concat(valuesOf(HOST), url.hosts().stream().filter(host -> !host.contains("=")));
-  }
-
-  private String server() {
-    List<String> hosts = hosts().toList();
-    String port = valuesOf(PORT).findFirst().orElse("");
-    return hosts.isEmpty()
-        ? url.scheme()
-        : hosts.stream()
-            .map(host -> canonical(host, port))
-            .distinct()
-            .sorted()
-            .collect(joining(","));
-  }
-
-  private String canonical(String typed, String portProperty) {
-    String host = JdbcUrl.decode(typed).strip().toLowerCase(Locale.ROOT);
-    Matcher parts = HOST_AND_PORT.matcher(host);
-    if (!parts.matches()) {
-      return host;
-    }
-    String port =
-        LEADING_ZEROS.matcher(requireNonNullElse(parts.group(3), portProperty)).replaceFirst("");
-    // SQL Server's driver asks for an instance only if it has no port.
-    String instance = port.isEmpty() ? requireNonNullElse(parts.group(2), "") : "";
-    boolean isUsual = port.isEmpty() || port.equals(DEFAULT_PORTS.get(url.scheme()));
-    String name = parts.group(1);
-    return (name.endsWith(".") ? name.substring(0, name.length() - 1) : name)
-        + instance
-        + (isUsual ? "" : ":" + port);
   }
 
   private Stream<String> valuesOf(Set<String> names) {

@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.cistern.config.PoolSettings;
-import dev.cistern.config.TenantLogin;
 import dev.cistern.internal.engine.Scheduler;
 import dev.cistern.internal.support.Formats;
 import java.nio.ByteBuffer;
@@ -36,9 +35,6 @@ public final class PasswordThrottle {
   private static final long NANOS_PER_TRY = SECONDS.toNanos(10);
   private static final long BETWEEN_LOOKS = MILLISECONDS.toNanos(20);
   private static final int LEAST_REMEMBERED = 10_000;
-
-  /** Databricks calls every user so. Like a login without a user, that is no one account. */
-  private static final String USER_OF_ALL_TOKENS = "token";
 
   private static final String SALT = UUID.randomUUID().toString();
 
@@ -117,12 +113,11 @@ public final class PasswordThrottle {
    * @return what to {@link #end}, or null if the settings name no account
    */
   public @Nullable Attempt begin(LoginReader reader, Duration timeout) throws SQLException {
-    TenantLogin login = reader.login();
-    if (login.user().isEmpty() || login.user().equals(USER_OF_ALL_TOKENS)) {
+    String account = reader.account();
+    if (account == null) {
       return null;
     }
-    String account = login.user() + "@" + login.server();
-    Attempt attempt = join(account, digest(account + "\0" + reader.credentials()));
+    Attempt attempt = join(account, digest(account + "\0" + reader.secrets()));
     try {
       awaitTry(attempt, account, timeout);
       return attempt;

@@ -39,6 +39,10 @@ class TenantNameTest {
       ann@db\\bi/sales    | jdbc:sqlserver://db\\BI;database=sales;userName=ann
       ann@db/sales        | jdbc:oracle:thin:ANN/hunter2@//db:1521/sales
       ann@db/sales        | jdbc:oracle:thin:ann/hunter2@(DESCRIPTION=(ADDRESS=(HOST=db)(PORT=1521))(CONNECT_DATA=(SERVICE_NAME=sales)))
+      ann@db/sales        | jdbc:oracle:thin:ann/hunter2@TCPS://db:01521/sales
+      ann@td              | jdbc:teradata://td/LOGMECH=LDAP,LOGDATA='Ann@@hunter2'
+      ann@td              | Data Source=td;LOGMECH=LDAP;LOGDATA=password=hunter2@@x authcid=ann
+      td                  | Data Source=td;LOGMECH=JWT;LOGDATA=token=hunter2
       ann@td/sales        | Data Source=TD;User Id=ANN;DATABASE=sales;DBS_PORT=1025
       ann@td/sales        | jdbc:teradata://td/USER=ann,PASSWORD=hunter2,DATABASE=sales
       ann@acme.example/bi | jdbc:snowflake://acme.example/?user=ANN&db=BI&warehouse=w
@@ -58,6 +62,7 @@ class TenantNameTest {
         "jdbc:mariadb://db/sales?user=ann&port=1",
         "jdbc:mariadb://address=(host=db)/sales?user=ann&host=other",
         "jdbc:sqlserver://;serverName=other;serverName=db",
+        "Data Source=td;User Id=ann;LOGMECH=LDAP;LOGDATA=bob@@secret",
         "jdbc:sqlserver://db:1;port=1433",
         "jdbc:sqlserver://db;database=a;databaseName=b"
       })
