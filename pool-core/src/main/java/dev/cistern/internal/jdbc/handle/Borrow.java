@@ -1,18 +1,15 @@
 package dev.cistern.internal.jdbc.handle;
 
 import dev.cistern.config.FetchBlockSize;
-import dev.cistern.dialect.ErrorKind;
 import dev.cistern.internal.engine.Slot;
 import dev.cistern.internal.jdbc.fetch.BlockFetch;
 import dev.cistern.internal.jdbc.session.Session;
 import dev.cistern.internal.jdbc.session.physical.BorrowControl;
-import dev.cistern.internal.jdbc.session.physical.DriverGaps;
 import dev.cistern.internal.jdbc.session.physical.SessionLink;
 import dev.cistern.internal.sql.SqlFacts;
 import dev.cistern.monitor.EvictionReason;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,7 +45,7 @@ public final class Borrow extends CallGuard implements BorrowControl {
   /** Null unless this borrow reads in blocks. */
   @Nullable BlockFetch fetch;
 
-  private Slot<Session> slot;
+  Slot<Session> slot;
   private long ticket;
 
   private boolean active;
@@ -61,10 +58,10 @@ public final class Borrow extends CallGuard implements BorrowControl {
   private @Nullable SqlFacts latestStatement;
 
   /** What came out of the driver unchecked, and may have left a reply half read. */
-  private @Nullable Throwable crash;
+  @Nullable Throwable crash;
 
   /** A call was cut off on this side alone, and the server may be working on it still. */
-  private boolean cutOff;
+  boolean cutOff;
 
   Borrow(Slot<Session> slot) {
     super(!slot.resource().link.seenSeveralThreads);
@@ -180,42 +177,8 @@ public final class Borrow extends CallGuard implements BorrowControl {
 
   @Override
   public SQLException learnFrom(SQLException error) {
-    if (isOver()) {
-      return error;
-    }
-    if (error.getErrorCode() > 0) {
-      session.statements.lastError.belongsTo(borrower());
-    }
-    link.lostState.afterFailure(this, error);
-    ErrorKind kind = session.rules.classify(error);
-    if (kind == ErrorKind.RETIRE || kind == ErrorKind.SUSPECT_SIBLINGS) {
-      cutOff = ConnectionErrors.isCutOffLocally(error);
-      if (kind == ErrorKind.SUSPECT_SIBLINGS) {
-        slot.suspectSiblings();
-      }
-      discard(error);
-    } else if (kind == ErrorKind.READ_ONLY && !session.view.askedForReadOnly()) {
-      session.profile.writeRefused(slot, error);
-    } else if (error.getCause() instanceof Error wrapped) {
-      crash = wrapped;
-    } else {
-      session.afterFailure(error);
-    }
+    DriverFailures.learnFrom(this, error);
     return error;
-  }
-
-  /**
-   * Deals with something unchecked that came out of the driver. An exception is often no more than
-   * a bad argument, so the borrower may finish its transaction; but nothing can prove that the
-   * driver is still in step with the server, so nobody else gets the connection.
-   */
-  void afterCrash(Throwable failure) {
-    if (!DriverGaps.isGap(failure) && !isReturned()) {
-      crash = failure;
-      if (failure instanceof Error) {
-        discard(failure);
-      }
-    }
   }
 
   /** The slot goes at once, since a program that finds its connection closed may not close it. */
@@ -290,21 +253,6 @@ public final class Borrow extends CallGuard implements BorrowControl {
     return current == null ? null : current.pinLabel();
   }
 
-  <R extends Resource> R track(R resource) {
-    resource.follow(newest);
-    newest = resource;
-    opened(resource);
-    return resource;
-  }
-
-  void forget(Resource resource) {
-    Resource older = resource.unlink();
-    if (newest == resource) {
-      newest = older;
-    }
-    closed(resource);
-  }
-
   /** Notes something that is of use only on this physical connection, until it is closed. */
   void opened(Object thing) {
     if (logical != null) {
@@ -321,14 +269,6 @@ public final class Borrow extends CallGuard implements BorrowControl {
   @Override
   public boolean hasOpenResources() {
     return newest != null;
-  }
-
-  /** Returns the open statements, newest first. From another thread it may miss one. */
-  List<StatementHandle> statements() {
-    return Resource.openFrom(newest).stream()
-        .filter(StatementHandle.class::isInstance)
-        .map(StatementHandle.class::cast)
-        .toList();
   }
 
   void noteQueryTimeout(int seconds) {
@@ -349,7 +289,7 @@ public final class Borrow extends CallGuard implements BorrowControl {
 
   @Override
   public void cancelStatements() {
-    for (StatementHandle statement : statements()) {
+    for (StatementHandle statement : StatementHandle.openIn(this)) {
       // Reached through a race, so even its target may be missing.
       link.quietly("cancel", () -> statement.target.cancel());
     }

@@ -1,8 +1,6 @@
 package dev.cistern.internal.jdbc.handle;
 
 import dev.cistern.internal.jdbc.session.physical.JdbcAction;
-import dev.cistern.internal.support.ExceptionChain;
-import java.net.SocketTimeoutException;
 import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
@@ -30,13 +28,5 @@ public final class ConnectionErrors {
       throw new SQLClientInfoException(
           e.getMessage(), e.getSQLState(), e.getErrorCode(), Map.of(), e);
     }
-  }
-
-  /** Whether a call ended on this side alone, so that the server may be working on it still. */
-  static boolean isCutOffLocally(SQLException error) {
-    // The socket of a virtual thread closes when that is interrupted.
-    return Thread.currentThread().isInterrupted()
-        || ExceptionChain.nearest(error).stream()
-            .anyMatch(SocketTimeoutException.class::isInstance);
   }
 }

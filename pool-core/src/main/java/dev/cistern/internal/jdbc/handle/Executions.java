@@ -27,6 +27,16 @@ final class Executions {
         && borrow.session.statements.isIndifferentTo(sql);
   }
 
+  /** Like {@link #run}, but straight to the driver if it can be. */
+  static <T> T send(Borrow borrow, SqlFacts sql, Statement statement, JdbcCall<T> execution)
+      throws SQLException {
+    if (!canGoDirectly(borrow, sql)) {
+      return run(borrow, sql, statement, execution);
+    }
+    borrow.session.statements.noteDirect(sql);
+    return execution.call();
+  }
+
   /** Runs a statement whose result, if it has one, is left to the driver. */
   static <T extends @Nullable Object> T run(
       Borrow borrow, SqlFacts sql, @Nullable Statement statement, JdbcCall<T> execution)

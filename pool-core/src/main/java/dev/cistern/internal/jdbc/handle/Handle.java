@@ -67,7 +67,7 @@ abstract class Handle {
 
   /** Lets the pool learn from something unchecked. */
   final void crashed(Throwable failure) {
-    borrow.afterCrash(failure);
+    DriverFailures.learnFromCrash(borrow, failure);
   }
 
   /** Does for hand-written calls, off the fast path, what the generated methods do. */

@@ -16,7 +16,7 @@ final class LooseResult extends Resource {
   }
 
   static ResultSet adopt(Borrow borrow, ResultSet result) {
-    return new ResultSetHandle(borrow, result, borrow.track(new LooseResult(borrow, result)));
+    return new ResultSetHandle(borrow, result, track(new LooseResult(borrow, result)));
   }
 
   @Override
@@ -25,18 +25,18 @@ final class LooseResult extends Resource {
     if (statement == null) {
       return null;
     }
-    for (StatementHandle handle : borrow.statements()) {
+    for (StatementHandle handle : StatementHandle.openIn(borrow)) {
       if (handle.target == statement) {
         return handle;
       }
     }
-    return borrow.track(new StatementHandle(borrow, statement, SqlFacts.UNKNOWN_WRITE));
+    return track(new StatementHandle(borrow, statement, SqlFacts.UNKNOWN_WRITE));
   }
 
   @Override
   void resultClosed() {
     if (!closed) {
-      borrow.forget(this);
+      markClosed();
     }
   }
 

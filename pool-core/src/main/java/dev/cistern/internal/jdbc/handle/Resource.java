@@ -30,16 +30,22 @@ abstract class Resource extends Handle {
   /** Called when the borrower has closed a result that came from here. */
   abstract void resultClosed() throws SQLException;
 
-  /** Becomes the newest of a list. */
-  final void follow(@Nullable Resource newest) {
+  /** Puts a resource at the head of its borrow's list. */
+  static <R extends Resource> R track(R opened) {
+    Resource resource = opened;
+    Borrow borrow = resource.borrow;
+    Resource newest = borrow.newest;
     if (newest != null) {
-      older = newest;
-      newest.newer = this;
+      resource.older = newest;
+      newest.newer = resource;
     }
+    borrow.newest = resource;
+    borrow.opened(resource);
+    return opened;
   }
 
-  /** Leaves its list, and returns the next older one. */
-  final @Nullable Resource unlink() {
+  /** Counts as closed from now on, and leaves the list. */
+  final void markClosed() {
     Resource before = older;
     Resource after = newer;
     closed = true;
@@ -50,7 +56,10 @@ abstract class Resource extends Handle {
     if (after != null) {
       after.older = before;
     }
-    return before;
+    if (borrow.newest == this) {
+      borrow.newest = before;
+    }
+    borrow.closed(this);
   }
 
   /** Returns those of a list that are open, newest first. From another thread it may miss one. */

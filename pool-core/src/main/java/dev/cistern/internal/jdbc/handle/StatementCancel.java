@@ -55,7 +55,7 @@ public final class StatementCancel {
   }
 
   private List<StatementClock> runningClocks() {
-    return borrow.statements().stream()
+    return StatementHandle.openIn(borrow).stream()
         .flatMap(statement -> Stream.ofNullable(statement.runningClock()))
         .toList();
   }

@@ -73,7 +73,7 @@ final class StatementFactory {
 
   private static <S extends StatementHandle> S track(Borrow borrow, S statement)
       throws SQLException {
-    borrow.track(statement);
+    Resource.track(statement);
     int poolsTimeout = borrow.session.rules.queryTimeoutSeconds;
     if (poolsTimeout != 0) {
       statement.run(() -> statement.timeout().setForPool(poolsTimeout));

@@ -1,8 +1,6 @@
 package dev.cistern.internal.jdbc.handle;
 
-import dev.cistern.internal.dialects.FetchStyle;
 import dev.cistern.internal.jdbc.fetch.BlockFetch;
-import dev.cistern.internal.jdbc.fetch.BlockRead;
 import dev.cistern.internal.jdbc.handle.Forwards.After;
 import dev.cistern.internal.jdbc.handle.Forwards.Around;
 import dev.cistern.internal.jdbc.handle.Forwards.Before;
@@ -13,6 +11,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A statement, and the base of the prepared and callable ones. */
@@ -25,10 +24,9 @@ public class StatementHandle extends ForwardingStatement {
   private @Nullable BatchTexts batch;
 
   private @Nullable ResultSetHandle result;
-  private @Nullable BlockRead read;
 
-  /** Null unless the latest run is timed, and may have rows left to fetch. */
-  private @Nullable StatementClock clock;
+  /** Null until a run needs more than its call to the driver. */
+  private @Nullable StatementRuns runs;
 
   /** Null until the pool or the borrower sets one. */
   private @Nullable StatementTimeout timeout;
@@ -39,6 +37,14 @@ public class StatementHandle extends ForwardingStatement {
   StatementHandle(Borrow borrow, Statement target, SqlFacts sql) {
     super(borrow, target);
     this.sql = sql;
+  }
+
+  /** Returns a borrow's open statements, newest first. From another thread it may miss one. */
+  static List<StatementHandle> openIn(Borrow borrow) {
+    return openFrom(borrow.newest).stream()
+        .filter(StatementHandle.class::isInstance)
+        .map(StatementHandle.class::cast)
+        .toList();
   }
 
   @Override
@@ -75,20 +81,13 @@ public class StatementHandle extends ForwardingStatement {
   @Override
   @Around("execute.*Batch")
   final <T> T aroundBatch(JdbcCall<T> execution) throws SQLException {
-    closeRead();
+    endRun();
     SqlFacts judged = batch != null ? batch.judgedAs() : sql;
     SqlFacts label = batch != null ? batch.latest() : sql;
     borrow.noteBatch(label);
-    stopClock();
-    if (!isTimed()) {
-      return Executions.run(borrow, judged, target, execution);
-    }
-    StatementClock started = startClock(label);
-    try {
-      return Executions.run(borrow, judged, target, () -> started.execute(execution));
-    } finally {
-      stopClock();
-    }
+    return isTimed()
+        ? runs().executeBatch(judged, label, execution)
+        : Executions.run(borrow, judged, target, execution);
   }
 
   /** Every statement that may have a result passes here. */
@@ -96,91 +95,59 @@ public class StatementHandle extends ForwardingStatement {
   @Around("execute(Query|(Large)?Update)?")
   final <T> T aroundStatement(JdbcCall<T> execution) throws SQLException {
     borrow.noteStatement(sql);
-    stopClock();
-    return isTimed() || borrow.fetch != null ? executeTimed(execution) : send(execution);
-  }
-
-  private <T> T send(JdbcCall<T> execution) throws SQLException {
-    if (!Executions.canGoDirectly(borrow, sql)) {
-      return executeWithCare(execution);
+    if (runs != null) {
+      runs.stopClock();
     }
-    borrow.session.statements.noteDirect(sql);
-    return execution.call();
-  }
-
-  private boolean isTimed() {
-    return hasDeadline() || borrow.link.statementTimes.areWanted();
-  }
-
-  private boolean hasDeadline() {
-    return timeout != null && timeout.isEnforced();
+    return isTimed() || borrow.fetch != null
+        ? executeTimed(execution)
+        : Executions.send(borrow, sql, target, execution);
   }
 
   private <T> T executeTimed(JdbcCall<T> execution) throws SQLException {
-    if (!hasDeadline() && Executions.canGoDirectly(borrow, sql) && !mayLeaveRowsToFetch()) {
-      return send(() -> StatementClock.measure(borrow.session, sql, execution));
+    if (hasDeadline() || !Executions.canGoDirectly(borrow, sql) || mayLeaveRowsToFetch(sql)) {
+      return runs().execute(sql, execution);
     }
-    StatementClock started = startClock(sql);
-    boolean goesOn = false;
-    try {
-      T outcome = send(() -> started.execute(execution));
-      if (read != null && fetchStyle() == FetchStyle.CURSOR) {
-        // Left to itself, the driver would have run the whole query under its timeout.
-        started.limitTo(target.getQueryTimeout());
-        goesOn = true;
-      } else {
-        boolean hasResult = outcome instanceof ResultSet || Boolean.TRUE.equals(outcome);
-        goesOn = hasResult && isTimed() && mayLeaveRowsToFetch();
-      }
-      return outcome;
-    } finally {
-      if (!goesOn) {
-        stopClock();
-      }
-    }
+    return Executions.send(
+        borrow, sql, target, () -> StatementClock.measure(borrow.session, sql, execution));
   }
 
-  private boolean mayLeaveRowsToFetch() throws SQLException {
-    return sql.kind() == SqlKind.QUERY
-        && (read != null || !fetchStyle().buffersByDefault() || target.getFetchSize() != 0);
+  final boolean isTimed() {
+    return hasDeadline() || borrow.link.statementTimes.areWanted();
   }
 
-  private StatementClock startClock(SqlFacts text) {
-    StatementClock started = new StatementClock(borrow, target, text);
-    // A server that streams keeps the timeout itself until it has sent the last row.
-    if (timeout != null && timeout.isEnforced() && fetchStyle() != FetchStyle.STREAM) {
-      started.limitTo(timeout.seconds());
+  final boolean hasDeadline() {
+    return timeout != null && timeout.isEnforced();
+  }
+
+  /** Whether the driver, left to itself, may fetch rows after the query has returned. */
+  final boolean mayLeaveRowsToFetch(SqlFacts text) throws SQLException {
+    return text.kind() == SqlKind.QUERY
+        && (!borrow.link.rules.capabilities.fetchStyle().buffersByDefault()
+            || target.getFetchSize() != 0);
+  }
+
+  final boolean hasOwnFetchSize() {
+    return hasOwnFetchSize;
+  }
+
+  private StatementRuns runs() {
+    if (runs == null) {
+      runs = new StatementRuns(this);
     }
-    clock = started;
-    return started;
+    return runs;
   }
 
-  private void stopClock() {
-    StatementClock running = clock;
-    if (running != null) {
-      clock = null;
-      running.stop();
+  private void endRun() throws SQLException {
+    if (runs != null) {
+      runs.stopClock();
+      runs.closeRead();
     }
   }
 
   /** Returns the clock of a run that is timed and has not ended. From any thread. */
   final @Nullable StatementClock runningClock() {
-    StatementClock latest = clock;
-    return latest != null && latest.isRunning() ? latest : null;
-  }
-
-  private FetchStyle fetchStyle() {
-    return borrow.session.rules.capabilities.fetchStyle();
-  }
-
-  private <T> T executeWithCare(JdbcCall<T> execution) throws SQLException {
-    BlockFetch fetch = borrow.fetch;
-    if (fetch == null) {
-      return Executions.run(borrow, sql, target, execution);
-    }
-    Executions.announce(borrow, sql);
-    closeRead();
-    return fetch.execute(sql, target, hasOwnFetchSize, begun -> read = begun, execution);
+    StatementRuns followed = runs;
+    return followed == null ? null : followed.runningClock();
   }
 
   /** An execution has loaded any stream beforehand, and the other calls are the driver's own. */
@@ -193,32 +160,28 @@ public class StatementHandle extends ForwardingStatement {
   @After("setFetchSize")
   final void afterSetFetchSize() {
     hasOwnFetchSize = true;
-    if (borrow.fetch == null && fetchStyle() == FetchStyle.STREAM) {
+    if (borrow.fetch == null && borrow.link.rules.streams) {
       borrow.fetch = BlockFetch.ofBorrowersStreams(borrow.session, borrow);
     }
   }
 
   @Override
   public final boolean getMoreResults() throws SQLException {
-    if (read != null) {
-      run(this::closeRead);
-    }
+    closeRead();
     return super.getMoreResults();
   }
 
   @Override
   public final boolean getMoreResults(int current) throws SQLException {
-    if (read != null && current != KEEP_CURRENT_RESULT) {
-      run(this::closeRead);
+    if (current != KEEP_CURRENT_RESULT) {
+      closeRead();
     }
     return super.getMoreResults(current);
   }
 
   private void closeRead() throws SQLException {
-    BlockRead last = read;
-    if (last != null && !last.isExecuting()) {
-      read = null;
-      last.close();
+    if (runs != null && runs.hasRead()) {
+      run(runs::closeRead);
     }
   }
 
@@ -230,8 +193,8 @@ public class StatementHandle extends ForwardingStatement {
     ResultSetHandle handle = result;
     if (handle == null || handle.target != driverResult) {
       handle = new ResultSetHandle(borrow, driverResult, this);
-      if (read != null || clock != null) {
-        handle.fetchThrough(read != null && read.attach(driverResult) ? read : null, clock);
+      if (runs != null) {
+        runs.follow(handle);
       }
       result = handle;
     }
@@ -257,13 +220,12 @@ public class StatementHandle extends ForwardingStatement {
       return;
     }
     borrow.countCancel(1);
-
     try {
       if (!borrow.isOver()) { // A return that has missed the count is seen here.
         target.cancel();
-        StatementClock current = clock;
-        if (current != null) {
-          current.cancelFetch();
+        StatementRuns followed = runs;
+        if (followed != null) {
+          followed.cancelFetch();
         }
       }
     } catch (SQLException e) {
@@ -282,7 +244,7 @@ public class StatementHandle extends ForwardingStatement {
   @Override
   final void resultClosed() throws SQLException {
     if (closesOnCompletion && !closed && target.isClosed()) {
-      borrow.forget(this);
+      markClosed();
       if (timeout != null) {
         timeout.undoAfterClose();
       }
@@ -300,7 +262,7 @@ public class StatementHandle extends ForwardingStatement {
       } else {
         closeTarget();
       }
-      borrow.forget(this);
+      markClosed();
     } catch (SQLException e) {
       throw failed(e);
     } catch (RuntimeException | Error e) {
@@ -313,8 +275,7 @@ public class StatementHandle extends ForwardingStatement {
 
   /** The driver would wait for the early commit. Only the result must be seen to close now. */
   private void closeBehindCommit() throws SQLException {
-    stopClock();
-    closeRead();
+    endRun();
     if (result != null) {
       result.target.close();
     }
@@ -323,8 +284,7 @@ public class StatementHandle extends ForwardingStatement {
 
   @Override
   final void closeTarget() throws SQLException {
-    stopClock();
-    closeRead();
+    endRun();
     if (borrow.link.rules.streams) {
       BlockFetch.skipRest(target);
     }

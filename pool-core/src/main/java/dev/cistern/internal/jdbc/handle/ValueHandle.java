@@ -51,7 +51,7 @@ abstract class ValueHandle extends Handle implements Guard {
       borrow.learnFrom(e);
       return null;
     } catch (RuntimeException undecodable) {
-      borrow.afterCrash(undecodable);
+      crashed(undecodable);
       return null;
     }
   }

@@ -276,7 +276,7 @@ class HandleTest extends ScriptedPoolTestBase {
       Statement statement = connection.createStatement();
       statement.closeOnCompletion();
       statement.executeQuery("SELECT 1").close();
-      assertThat(((ConnectionHandle) connection).borrow.statements()).isEmpty();
+      assertThat(StatementHandle.openIn(((ConnectionHandle) connection).borrow)).isEmpty();
     }
   }
 
