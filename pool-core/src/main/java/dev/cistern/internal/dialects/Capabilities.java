@@ -6,6 +6,7 @@ import dev.cistern.internal.sql.SqlFacts;
 import dev.cistern.internal.sql.SqlScanner;
 import dev.cistern.internal.url.JdbcUrl;
 import java.sql.Connection;
+import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
@@ -166,6 +167,11 @@ public interface Capabilities {
   /** Applies the setting {@code schema} to a new connection. */
   default void useSchema(Connection connection, String schema) throws SQLException {
     connection.setSchema(schema);
+  }
+
+  /** Returns login properties that suit this version of a driver. They yield to the user's. */
+  default Map<String, String> defaultsFor(Driver driver) {
+    return Map.of();
   }
 
   /** Adapts the properties of one login, and returns the URL for it. */

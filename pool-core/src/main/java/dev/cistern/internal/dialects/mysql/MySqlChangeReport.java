@@ -1,6 +1,7 @@
 package dev.cistern.internal.dialects.mysql;
 
 import dev.cistern.internal.dialects.ChangeReport;
+import dev.cistern.internal.dialects.DriverVersion;
 import dev.cistern.internal.dialects.Reflection;
 import dev.cistern.internal.dialects.Sql;
 import dev.cistern.internal.dialects.VendorConnection;
@@ -9,8 +10,6 @@ import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Arrays;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class MySqlChangeReport implements ChangeReport {
   private static final int SESSION_STATE_CHANGED = 0x4000;
-  private static final Pattern NUMBER = Pattern.compile("\\d{1,9}");
   private static final String LISTENER =
       "com.mysql.cj.protocol.ServerSessionStateController$SessionStateChangesListener";
 
@@ -56,13 +54,7 @@ final class MySqlChangeReport implements ChangeReport {
 
   /** Before 3.5.10 MariaDB's driver reads the report as a change of the current database. */
   static boolean parsesReports(String mariaDbDriverVersion) {
-    int[] numbers =
-        NUMBER
-            .matcher(mariaDbDriverVersion)
-            .results()
-            .mapToInt(number -> Integer.parseInt(number.group()))
-            .toArray();
-    return Arrays.compare(numbers, new int[] {3, 5, 10}) >= 0;
+    return DriverVersion.isAtLeast(mariaDbDriverVersion, 3, 5, 10);
   }
 
   private void hearEachReply(Object driver) throws SQLException {

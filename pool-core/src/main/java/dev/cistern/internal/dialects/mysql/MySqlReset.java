@@ -37,25 +37,21 @@ final class MySqlReset implements VariableReset {
   private final VendorConnection vendor;
   private final String resetMethod;
   private final boolean mariaDbServer;
-  private final String restoreVariables;
+  private final MySqlLoginState atLogin;
   private final Set<String> namesAtLogin;
-  private final Probe atLogin;
-  private final int isolation;
   private final @Nullable String catalog;
   private final @Nullable String schema;
   private boolean provedToWork;
 
   private MySqlReset(
-      Connection connection, VendorConnection vendor, String resetMethod, String restoreVariables)
+      Connection connection, VendorConnection vendor, String resetMethod, MySqlLoginState atLogin)
       throws SQLException {
     this.connection = connection;
     this.vendor = vendor;
     this.resetMethod = resetMethod;
     this.mariaDbServer = isMariaDb(connection);
-    this.restoreVariables = restoreVariables;
-    this.namesAtLogin = MySqlFamilyDialect.SCANNER.read(restoreVariables).names();
-    this.atLogin = Probe.of(connection);
-    this.isolation = connection.getTransactionIsolation();
+    this.atLogin = atLogin;
+    this.namesAtLogin = atLogin.names();
     this.catalog = connection.getCatalog();
     this.schema = connection.getSchema();
   }
@@ -77,8 +73,8 @@ final class MySqlReset implements VariableReset {
 
   private static @Nullable SessionReset of(
       Connection connection, VendorConnection vendor, String resetMethod) throws SQLException {
-    String variables = MySqlVariables.restoring(connection, isMariaDb(connection));
-    return variables == null ? null : new MySqlReset(connection, vendor, resetMethod, variables);
+    MySqlLoginState state = MySqlLoginState.read(connection, isMariaDb(connection));
+    return state == null ? null : new MySqlReset(connection, vendor, resetMethod, state);
   }
 
   private static boolean isMariaDb(Connection connection) throws SQLException {
@@ -92,21 +88,22 @@ final class MySqlReset implements VariableReset {
     }
     vendor.call(resetMethod);
     Probe now = Probe.of(connection);
+    String database = atLogin.database();
     // There is no statement that leaves a database without entering another.
-    if (now.marked || (atLogin.database == null && now.database != null)) {
+    if (now.marked || (database == null && now.database != null)) {
       return false;
     }
     provedToWork = true;
-    if (!Objects.equals(now.role, atLogin.role)) {
+    if (!Objects.equals(now.role, atLogin.role())) {
       Sql.execute(connection, "SET ROLE " + roleAtLogin());
     }
-    if (atLogin.database != null && !atLogin.database.equals(now.database)) {
-      Sql.execute(connection, "USE " + Sql.quote(atLogin.database, "`"));
+    if (database != null && !database.equals(now.database)) {
+      Sql.execute(connection, "USE " + Sql.quote(database, "`"));
     }
     // In this order: the login may have set read-only, and MariaDB's driver hears of an isolation
     // level only once its tracking variable is back.
     connection.setReadOnly(false);
-    Sql.execute(connection, restoreVariables);
+    atLogin.restoreVariables(connection);
     correctDriver();
     return true;
   }
@@ -136,7 +133,7 @@ final class MySqlReset implements VariableReset {
 
   /** A driver answers getters from memory, and skips a setter that it believes to be in force. */
   private void correctDriver() throws SQLException {
-    connection.setTransactionIsolation(isolation);
+    connection.setTransactionIsolation(atLogin.isolation());
     if (!Objects.equals(catalog, connection.getCatalog())) {
       connection.setCatalog(catalog);
     }
@@ -147,7 +144,7 @@ final class MySqlReset implements VariableReset {
 
   /** MySQL reports its roles as SQL, and MariaDB as a bare name or null. */
   private String roleAtLogin() {
-    String role = Objects.requireNonNullElse(atLogin.role, "NONE");
+    String role = Objects.requireNonNullElse(atLogin.role(), "NONE");
     return mariaDbServer ? Sql.quote(role, "`") : role;
   }
 

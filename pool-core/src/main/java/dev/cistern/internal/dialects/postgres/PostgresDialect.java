@@ -20,6 +20,7 @@ import dev.cistern.internal.dialects.BulkPath;
 import dev.cistern.internal.dialects.Canceller;
 import dev.cistern.internal.dialects.CatalogQueries;
 import dev.cistern.internal.dialects.Cursors;
+import dev.cistern.internal.dialects.DriverVersion;
 import dev.cistern.internal.dialects.FetchStyle;
 import dev.cistern.internal.dialects.Pipeline;
 import dev.cistern.internal.dialects.PlanCache;
@@ -34,6 +35,7 @@ import dev.cistern.internal.sql.SqlScanner;
 import dev.cistern.internal.sql.Vocabulary;
 import dev.cistern.internal.url.JdbcUrl;
 import java.sql.Connection;
+import java.sql.Driver;
 import java.sql.SQLException;
 import java.sql.SQLXML;
 import java.util.Map;
@@ -93,6 +95,19 @@ public final class PostgresDialect extends BuiltInDialect {
 
   public PostgresDialect() {
     super("PostgreSQL", "org.postgresql.Driver", ERRORS, SCANNER, BANDING, FetchStyle.CURSOR);
+  }
+
+  /**
+   * The driver then gives the application's name in its first packet, which saves the round trip
+   * that {@link #prepareReset} takes. Older drivers would put more there, which some servers refuse.
+   */
+  @Override
+  public Map<String, String> defaultsFor(Driver driver) {
+    Package code = driver.getClass().getPackage();
+    return code.getName().equals("org.postgresql")
+            && DriverVersion.isAtLeast(code.getImplementationVersion(), 42, 7, 8)
+        ? Map.of("assumeMinServerVersion", "9.0")
+        : Map.of();
   }
 
   @Override

@@ -64,8 +64,24 @@ final class PostgresReset implements SessionReset {
           AND refclassid = 'pg_catalog.pg_namespace'::pg_catalog.regclass)""";
 
   private static final String STARTING_STATE =
-      "SELECT pg_catalog.current_schemas(false)::text, pg_catalog.current_setting('search_path'),"
+      "pg_catalog.current_schemas(false)::text, pg_catalog.current_setting('search_path'),"
           + " pg_catalog.pg_backend_pid()";
+
+  /** Gives each setting with the starting state beside it, so that a login takes one round trip. */
+  private static final String AT_LOGIN =
+      "SELECT name, setting, %s FROM (%s) settings".formatted(STARTING_STATE, SET_SINCE_LOGIN);
+
+  /** What a reset returns to. */
+  private record Start(String schemas, String searchPath, String processId) {
+    /** Takes a row that ends with the {@link #STARTING_STATE}. */
+    static Start of(List<@Nullable String> row) {
+      int first = row.size() - 3;
+      return new Start(
+          String.valueOf(row.get(first)),
+          String.valueOf(row.get(first + 1)),
+          String.valueOf(row.get(first + 2)));
+    }
+  }
 
   private static final String DEALLOCATE = "DEALLOCATE ALL";
 
@@ -74,7 +90,7 @@ final class PostgresReset implements SessionReset {
   private final boolean readOnly;
   private final String resetSql;
   private final List<@Nullable Object> optionsAtLogin;
-  private @Nullable String usualSchemas;
+  private Start start;
   private @Nullable PostgresPipeline pipeline;
 
   /** The last reset had to. The next is likely to, and can then do so in its one round trip. */
@@ -84,11 +100,13 @@ final class PostgresReset implements SessionReset {
     this.connection = connection;
     this.driver = Pgjdbc.of(connection);
     this.readOnly = connection.isReadOnly();
+    List<List<@Nullable String>> settings = Sql.rows(connection, AT_LOGIN);
+    this.start = Start.of(settings.get(0));
     // Without a new seed, random() would stay predictable after setseed().
     this.resetSql =
         "%s, %s IS NOT NULL; %s; %s, pg_catalog.setseed(?)"
             .formatted(
-                MEANING_OF_NAMES, DBLINK_SCHEMA, DISCARD, restoring(connection, SET_SINCE_LOGIN));
+                MEANING_OF_NAMES, DBLINK_SCHEMA, DISCARD, restoring(settings));
     this.optionsAtLogin = driverOptions();
   }
 
@@ -96,16 +114,16 @@ final class PostgresReset implements SessionReset {
   @Nullable Pipeline preparePipeline(boolean hasInitSql) throws SQLException {
     if (driver != null && driver.talksToPostgres()) {
       pipeline = new PostgresPipeline(connection, driver, hasInitSql);
+      pipeline.noteStart(start.searchPath, start.processId);
     }
     return pipeline;
   }
 
   @Override
   public void noteStartingState() throws SQLException {
-    List<@Nullable String> start = Sql.rows(connection, STARTING_STATE).get(0);
-    usualSchemas = start.get(0);
+    start = Start.of(Sql.rows(connection, "SELECT " + STARTING_STATE).get(0));
     if (pipeline != null) {
-      pipeline.noteStart(String.valueOf(start.get(1)), String.valueOf(start.get(2)));
+      pipeline.noteStart(start.searchPath, start.processId);
     }
   }
 
@@ -113,10 +131,10 @@ final class PostgresReset implements SessionReset {
     return driver == null ? List.of() : driver.options();
   }
 
-  /** Returns the SQL that puts back the settings which a query now gives, by name and value. */
-  static String restoring(Connection connection, String settingsQuery) throws SQLException {
+  /** Returns the SQL that puts back some settings, whose rows begin with name and value. */
+  static String restoring(List<List<@Nullable String>> settings) {
     StringJoiner restore = new StringJoiner(", ", "SELECT ", "");
-    for (List<@Nullable String> row : Sql.rows(connection, settingsQuery)) {
+    for (List<@Nullable String> row : settings) {
       restore.add(PostgresBanding.setConfig(String.valueOf(row.get(0)), row.get(1)));
     }
     return restore.toString();
@@ -157,7 +175,7 @@ final class PostgresReset implements SessionReset {
       if (names.getBoolean(3)) {
         Sql.execute(connection, CLOSE_LINKS);
       }
-      return !names.getString(1).equals(usualSchemas) || names.getBoolean(2);
+      return !names.getString(1).equals(start.schemas) || names.getBoolean(2);
     }
   }
 }

@@ -104,7 +104,7 @@ final class PostgresTransactionScope implements TransactionScope {
     // In a transaction of its own, so that the proxy keeps the connection if it fails.
     String wipe =
         "BEGIN; SAVEPOINT cistern_wipe; %s; %s; COMMIT"
-            .formatted(discard, PostgresReset.restoring(connection, TRACKED_BY_PROXY));
+            .formatted(discard, PostgresReset.restoring(Sql.rows(connection, TRACKED_BY_PROXY)));
     return commit -> {
       if (commit) {
         commitAndWipe(connection, wipe);

@@ -48,7 +48,7 @@ public interface Dialer {
     String url = settings.dialect().sharedUrl(givenUrl, databaseName);
     Driver driver = findDriver(settings, url);
     return credentials -> {
-      Properties properties = loginProperties(rules, url, credentials);
+      Properties properties = loginProperties(rules, driver, url, credentials);
       Connection connection =
           driver.connect(rules.capabilities.prepareLogin(url, properties), properties);
       if (connection == null) {
@@ -60,7 +60,7 @@ public interface Dialer {
   }
 
   private static Properties loginProperties(
-      SessionRules rules, String url, Credentials credentials) {
+      SessionRules rules, Driver driver, String url, Credentials credentials) {
     SessionSettings settings = rules.settings;
     Properties properties = new Properties();
     properties.putAll(settings.driverProperties());
@@ -73,7 +73,7 @@ public interface Dialer {
     given.addAll(properties.stringPropertyNames());
     given.addAll(JdbcUrl.parse(url).values().keySet());
     for (Map<String, String> defaults :
-        List.of(rules.dialect.driverDefaults(url), rules.driverProperties())) {
+        List.of(rules.dialect.driverDefaults(url), rules.capabilities.defaultsFor(driver), rules.driverProperties())) {
       defaults.forEach(
           (name, value) -> {
             if (given.add(name)) {

@@ -107,6 +107,7 @@ class MySqlFamilyDialectTest {
           mariadb | sessionVariables=wait_timeout=77,long_query_time=1.5,@mine=5,@text='007'
           mariadb | transactionIsolation=READ-COMMITTED&timezone=-03:00&connectionCollation=utf8mb4_bin
           mariadb | useLocalSessionState=true&useServerPrepStmts=true&useCatalogTerm=SCHEMA
+          mariadb | sessionVariables=sql_select_limit=1,wait_timeout=77
           mysql   |
           mysql   | sessionVariables=wait_timeout=77,sql_mode='',@mine=5&connectionCollation=utf8mb4_bin
           mysql   | connectionTimeZone=-03:00&forceConnectionTimeZoneToSession=true

@@ -7,15 +7,31 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The variables that a login has set, and that the protocol's reset would lose. */
-final class MySqlVariables {
+/**
+ * The state of a session just after its login, read in one round trip. The protocol's reset would
+ * lose the variables that the login has set.
+ */
+final class MySqlLoginState {
+
+  /**
+   * Each row has a variable as SQL names it, its value, and whether that is text. Those without
+   * {@code @} are no variables. The limit overrides {@code sql_select_limit}.
+   */
+  private static final String WITH_WHEREABOUTS =
+      """
+      %s
+      UNION ALL SELECT 'database', DATABASE(), 1
+      UNION ALL SELECT 'role', CURRENT_ROLE(), 1
+      ORDER BY 1 LIMIT 1000000000""";
 
   private static final String MARIADB_VARIABLES =
       """
@@ -23,12 +39,11 @@ final class MySqlVariables {
       FROM information_schema.system_variables
       WHERE variable_scope = 'SESSION' AND read_only = 'NO' AND variable_name NOT LIKE '%DATABASE'
         AND (NOT session_value <=> global_value OR variable_name IN ('CHARACTER_SET_CLIENT',
-          'CHARACTER_SET_RESULTS', 'COLLATION_CONNECTION'))
+          'CHARACTER_SET_RESULTS', 'COLLATION_CONNECTION', 'TX_ISOLATION', 'TRANSACTION_ISOLATION'))
       UNION ALL
       SELECT CONCAT('@`', REPLACE(variable_name, '`', '``'), '`'), variable_value,
         variable_type LIKE '%CHAR%'
-      FROM information_schema.user_variables
-      ORDER BY 1""";
+      FROM information_schema.user_variables""";
 
   /** User variables are missing, since few accounts may list them. */
   private static final String MYSQL_VARIABLES =
@@ -36,34 +51,86 @@ final class MySqlVariables {
       SELECT CONCAT('@@SESSION.', variable_name), s.variable_value, 0
       FROM performance_schema.session_variables s
         JOIN performance_schema.global_variables g USING (variable_name)
-      WHERE NOT s.variable_value <=> g.variable_value AND variable_name NOT LIKE '%database'
-      ORDER BY 1""";
+      WHERE (NOT s.variable_value <=> g.variable_value OR variable_name = 'transaction_isolation')
+        AND variable_name NOT LIKE '%database'
+      UNION ALL SELECT 'init_connect', @@init_connect, 1""";
 
+  private static final Pattern ISOLATION =
+      Pattern.compile("(?i)@@SESSION\\.(tx|transaction)_isolation");
   private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
 
   /** The variable is read-only, global, or not this account's to set. */
   private static final Set<Integer> CANNOT_BE_SET = Set.of(1227, 1229, 1238, 1621);
 
-  private MySqlVariables() {}
+  private List<String> assignments = new ArrayList<>(List.of("@@SESSION.autocommit = 1"));
+  private final Map<String, @Nullable String> others = new HashMap<>();
+  private int isolation;
 
-  /** Returns the SQL that sets them again, or null if they cannot all be known. */
-  static @Nullable String restoring(Connection connection, boolean mariaDb) throws SQLException {
-    List<String> assignments = new ArrayList<>(List.of("@@SESSION.autocommit = 1"));
-    for (List<@Nullable String> row :
-        Sql.rows(connection, mariaDb ? MARIADB_VARIABLES : MYSQL_VARIABLES)) {
-      assignments.add(assignment(String.valueOf(row.get(0)), row.get(1), "1".equals(row.get(2))));
+  private MySqlLoginState(List<List<@Nullable String>> rows) {
+    for (List<@Nullable String> row : rows) {
+      String name = String.valueOf(row.get(0));
+      String value = row.get(1);
+      if (name.startsWith("@")) {
+        assignments.add(assignment(name, value, "1".equals(row.get(2))));
+      } else {
+        others.put(name, value);
+      }
+      if (ISOLATION.matcher(name).matches()) {
+        isolation = isolationNamed(String.valueOf(value));
+      }
     }
+  }
+
+  /** Returns null if the variables cannot all be known. */
+  static @Nullable MySqlLoginState read(Connection connection, boolean mariaDb)
+      throws SQLException {
+    String query = WITH_WHEREABOUTS.formatted(mariaDb ? MARIADB_VARIABLES : MYSQL_VARIABLES);
+    MySqlLoginState state = new MySqlLoginState(Sql.rows(connection, query));
     if (!mariaDb) {
-      String text =
-          Objects.requireNonNullElse(Sql.value(connection, "SELECT @@init_connect LIMIT 1"), "");
+      String text = Objects.requireNonNullElse(state.others.get("init_connect"), "");
       if (MySqlFamilyDialect.SCANNER.read(text).callsProcedure()) {
         return null;
       }
       Set<String> names =
           MySqlFamilyDialect.SCANNER.read(text + "\n;" + driversAssignments(connection)).names();
-      assignments.addAll(userVariables(connection, names));
+      state.assignments.addAll(userVariables(connection, names));
     }
-    return "SET " + String.join(", ", accepted(connection, assignments));
+    return state;
+  }
+
+  @Nullable String database() {
+    return others.get("database");
+  }
+
+  @Nullable String role() {
+    return others.get("role");
+  }
+
+  int isolation() {
+    return isolation;
+  }
+
+  /** Returns the names of the variables, among other words, in lower case. */
+  Set<String> names() {
+    return MySqlFamilyDialect.SCANNER.read(setting(assignments)).names();
+  }
+
+  /** Sets the variables again. What the server refuses is left out from then on. */
+  void restoreVariables(Connection connection) throws SQLException {
+    assignments = accepted(connection, assignments);
+  }
+
+  private static int isolationNamed(String name) {
+    return switch (name) {
+      case "READ-UNCOMMITTED" -> Connection.TRANSACTION_READ_UNCOMMITTED;
+      case "READ-COMMITTED" -> Connection.TRANSACTION_READ_COMMITTED;
+      case "SERIALIZABLE" -> Connection.TRANSACTION_SERIALIZABLE;
+      default -> Connection.TRANSACTION_REPEATABLE_READ;
+    };
+  }
+
+  private static String setting(List<String> assignments) {
+    return "SET " + String.join(", ", assignments);
   }
 
   /** MySQL's driver keeps the option {@code sessionVariables} among its properties. */
@@ -109,7 +176,7 @@ final class MySqlVariables {
   private static List<String> accepted(Connection connection, List<String> assignments)
       throws SQLException {
     try {
-      Sql.execute(connection, "SET " + String.join(", ", assignments));
+      Sql.execute(connection, setting(assignments));
       return assignments;
     } catch (SQLException refused) {
       if (!CANNOT_BE_SET.contains(refused.getErrorCode())) {
