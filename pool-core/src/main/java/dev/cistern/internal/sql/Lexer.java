@@ -96,7 +96,7 @@ public final class Lexer {
       return numberEnd(sql, next);
     }
     return switch (c) {
-      case '\'' -> quoteEnd(sql, next, c, has(rules, BACKSLASH_IN_STRINGS));
+      case '\'' -> stringEnd(sql, start, rules);
       case '"' -> quoteEnd(sql, next, c, has(rules, BACKSLASH_IN_DOUBLE_QUOTES));
       case '`' -> has(rules, BACKTICK_NAMES) ? quoteEnd(sql, next, c, false) : next;
       case '[' -> has(rules, BRACKET_NAMES) ? quoteEnd(sql, next, ']', false) : next;
@@ -106,6 +106,11 @@ public final class Lexer {
       case '-' -> sql.startsWith(">>", next) ? next + 2 : next;
       default -> next;
     };
+  }
+
+  /** Returns the position after the string that starts with an apostrophe at {@code start}. */
+  static int stringEnd(String sql, int start, int rules) {
+    return quoteEnd(sql, start + 1, '\'', has(rules, BACKSLASH_IN_STRINGS));
   }
 
   static boolean has(int bits, int anyOf) {
@@ -174,7 +179,7 @@ public final class Lexer {
     return isLetter(c) || isDigit(c) || c == '$';
   }
 
-  private static int numberEnd(String sql, int from) {
+  static int numberEnd(String sql, int from) {
     int at = from;
     for (char c = charAt(sql, at); isDigit(c) || c == '.'; c = charAt(sql, at)) {
       at++;

@@ -70,6 +70,23 @@ final class NameCursor {
     return Lexer.charAt(sql, after(end)) == sign;
   }
 
+  /** Moves from a comma to the last of a list that holds only strings, digits and parameters. */
+  void skipValues() {
+    int at = end;
+    while (at < sql.length()) {
+      char c = sql.charAt(at);
+      if (c == '\'') {
+        at = Lexer.stringEnd(sql, at, rules);
+      } else if (c == ',') {
+        end = ++at;
+      } else if (c <= ' ' || c == '?' || Lexer.isDigit(c)) {
+        at++;
+      } else {
+        break;
+      }
+    }
+  }
+
   /** Moves past any list of columns if {@code AS} comes after that, and returns whether it does. */
   boolean skipColumnsBeforeAs() {
     int at = after(end);

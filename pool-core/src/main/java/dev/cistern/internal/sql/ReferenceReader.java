@@ -287,6 +287,9 @@ final class ReferenceReader {
       }
       case ',' -> {
         level.next = level.listsRelations ? Expected.RELATION : Expected.NOTHING;
+        if (traits.contains(Trait.HAS_EXPRESSIONS)) {
+          cursor.skipValues(); // They can show nothing more.
+        }
         return ",";
       }
       case ';' -> {

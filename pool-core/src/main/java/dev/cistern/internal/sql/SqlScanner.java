@@ -64,9 +64,12 @@ public final class SqlScanner {
     return held instanceof SqlFacts known && known.areOf(this, sql) ? known : scan(sql, place);
   }
 
-  /** A string keeps its hash, so a constant pays for it once. */
+  /**
+   * A string keeps its hash. But a long text seldom repeats, and hashing costs as much as a scan.
+   */
   private static int placeOf(String sql) {
-    return (sql.hashCode() * 0x9E3779B9) >>> (Integer.SIZE - PLACE_BITS);
+    int hash = sql.length() <= LONGEST_KEPT ? sql.hashCode() : sql.length();
+    return (hash * 0x9E3779B9) >>> (Integer.SIZE - PLACE_BITS);
   }
 
   private SqlFacts scan(String sql, int place) {

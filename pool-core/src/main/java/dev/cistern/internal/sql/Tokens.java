@@ -39,28 +39,56 @@ final class Tokens {
     return moveTo(end);
   }
 
-  /** As {@link #next}, but may pass over commas and other signs that mean nothing. */
+  /** As {@link #next}, but passes over numbers, plain strings, and signs that mean nothing. */
   boolean nextAfterValues() {
-    int at = end;
-    while (at < sql.length() && isFiller(sql.charAt(at))) {
-      at++;
-    }
-    return moveTo(at);
-  }
-
-  /** Filler starts no word, number, quote, comment or sign of a vocabulary. */
-  private static boolean isFiller(char c) {
-    return c <= ' ' || (c >= '(' && c <= ',') || (c >= '<' && c <= '?');
+    return moveTo(valuesEnd(end));
   }
 
   /** Moves to the next token that the vocabulary knows. This is where long texts spend time. */
   boolean nextKnown() {
-    while (nextAfterValues()) {
+    while (moveTo(plainEnd(end))) {
       if (!term.isPlain()) {
         return true;
       }
     }
     return false;
+  }
+
+  /** Passes over values, and over words that mean nothing once a statement has opened. */
+  private int plainEnd(int from) {
+    int at = valuesEnd(from);
+    while (Lexer.isLetter(Lexer.charAt(sql, at))) {
+      int wordEnd = Lexer.wordEnd(sql, at + 1);
+      // A word before an apostrophe may change how that string is read.
+      if (Lexer.charAt(sql, wordEnd) == '\'' || !vocabulary.find(sql, at, wordEnd).isPlain()) {
+        break;
+      }
+      at = valuesEnd(wordEnd);
+    }
+    return at;
+  }
+
+  private int valuesEnd(int from) {
+    int at = from;
+    while (at < sql.length()) {
+      char c = sql.charAt(at);
+      if (isFiller(c)) {
+        at++;
+      } else if (c == '\'') {
+        sawQuote = true;
+        at = Lexer.stringEnd(sql, at, rules);
+      } else if (Lexer.isDigit(c)) {
+        at = Lexer.numberEnd(sql, at + 1);
+      } else {
+        break;
+      }
+    }
+    return at;
+  }
+
+  /** Filler starts no word, number, quote, comment or sign of a vocabulary. */
+  private static boolean isFiller(char c) {
+    return c <= ' ' || (c >= '(' && c <= ',') || (c >= '<' && c <= '?');
   }
 
   private boolean moveTo(int from) {

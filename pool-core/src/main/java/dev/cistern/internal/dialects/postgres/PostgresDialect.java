@@ -99,7 +99,8 @@ public final class PostgresDialect extends BuiltInDialect {
 
   /**
    * The driver then gives the application's name in its first packet, which saves the round trip
-   * that {@link #prepareReset} takes. Older drivers would put more there, which some servers refuse.
+   * that {@link #prepareReset} takes. Older drivers would put more there, which some servers
+   * refuse.
    */
   @Override
   public Map<String, String> defaultsFor(Driver driver) {

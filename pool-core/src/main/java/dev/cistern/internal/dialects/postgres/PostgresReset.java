@@ -105,8 +105,7 @@ final class PostgresReset implements SessionReset {
     // Without a new seed, random() would stay predictable after setseed().
     this.resetSql =
         "%s, %s IS NOT NULL; %s; %s, pg_catalog.setseed(?)"
-            .formatted(
-                MEANING_OF_NAMES, DBLINK_SCHEMA, DISCARD, restoring(settings));
+            .formatted(MEANING_OF_NAMES, DBLINK_SCHEMA, DISCARD, restoring(settings));
     this.optionsAtLogin = driverOptions();
   }
 

@@ -73,7 +73,10 @@ public interface Dialer {
     given.addAll(properties.stringPropertyNames());
     given.addAll(JdbcUrl.parse(url).values().keySet());
     for (Map<String, String> defaults :
-        List.of(rules.dialect.driverDefaults(url), rules.capabilities.defaultsFor(driver), rules.driverProperties())) {
+        List.of(
+            rules.dialect.driverDefaults(url),
+            rules.capabilities.defaultsFor(driver),
+            rules.driverProperties())) {
       defaults.forEach(
           (name, value) -> {
             if (given.add(name)) {

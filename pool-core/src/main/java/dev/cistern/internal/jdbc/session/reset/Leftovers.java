@@ -80,7 +80,10 @@ public final class Leftovers {
   /** Takes a new connection, with its schema and after its init-sql, as what resets return to. */
   public void noteStartingState(Transactions transactions) throws SQLException {
     routines.start(reset != null, transactions);
-    if (reset != null) {
+    // A pipeline comes with the state of the login, which only these two settings can have changed.
+    boolean isNoted =
+        pipeline != null && rules.settings.schema() == null && rules.settings.initSql() == null;
+    if (reset != null && !isNoted) {
       reset.noteStartingState();
     }
     if (pipeline != null && pipeline.isBehindPooler()) {
