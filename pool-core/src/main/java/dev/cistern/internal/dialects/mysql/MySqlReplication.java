@@ -26,6 +26,13 @@ import org.jspecify.annotations.Nullable;
 final class MySqlReplication implements Replication {
   private static final String MYSQL = "@@global.gtid_executed";
 
+  /**
+   * A server that has never replicated is no replica, whatever GTIDs it has made itself. On a
+   * promoted one the current position takes on its own server id with its first write.
+   */
+  private static final String MARIADB_REPLAYED =
+      "IF(@@gtid_slave_pos = '', '', @@gtid_current_pos)";
+
   /** MySQL may send a transaction to its replicas before it counts it as executed. */
   @Override
   public Head head(Connection primary) throws SQLException {
@@ -38,10 +45,9 @@ final class MySqlReplication implements Replication {
     return new Head(position, position, /* leads= */ isMariaDb, /* anonymous= */ isMariaDb);
   }
 
-  /** On a promoted MariaDB the current position takes on its own server id with its first write. */
   @Override
   public @Nullable Replayed replayed(Connection replica) throws SQLException {
-    Position position = ask(replica, isMariaDb(replica) ? "@@gtid_current_pos" : MYSQL);
+    Position position = ask(replica, isMariaDb(replica) ? MARIADB_REPLAYED : MYSQL);
     return position == null ? null : new Replayed(position, "");
   }
 

@@ -1,14 +1,14 @@
 package dev.cistern.internal.jdbc.replicas;
 
+import dev.cistern.internal.dialects.Reflection;
+import dev.cistern.internal.support.Calls;
 import java.io.Closeable;
 import java.lang.reflect.Array;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Calendar;
 import java.util.Date;
 import java.util.LinkedHashMap;
@@ -27,30 +27,13 @@ final class Bindings {
   private final Map<@Nullable Object, Call> parameters = new LinkedHashMap<>();
   private final List<Call> batch = new ArrayList<>();
 
-  /** Calls a method of a statement. */
-  static @Nullable Object call(Statement target, Method method, @Nullable Object[] arguments)
-      throws SQLException {
-    try {
-      return method.invoke(target, arguments);
-    } catch (InvocationTargetException thrown) {
-      if (thrown.getCause() instanceof SQLException failure) {
-        throw failure;
-      } else if (thrown.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw thrown.getCause() instanceof RuntimeException e ? e : new IllegalStateException(thrown);
-    } catch (IllegalAccessException impossible) {
-      throw new IllegalStateException(impossible);
-    }
-  }
-
   /** Whether a call binds a stream or a reader, which can be read only once. */
   static boolean bindsStream(@Nullable Object[] arguments) {
     return arguments.length > 1 && arguments[1] instanceof Closeable;
   }
 
   /** Takes note of a call that the statement has accepted. */
-  void note(Method method, @Nullable Object[] arguments) {
+  void note(Method method, @Nullable Object[] arguments) throws SQLException {
     String name = method.getName();
     switch (name) {
       case "clearParameters" -> parameters.clear();
@@ -73,25 +56,44 @@ final class Bindings {
   }
 
   private static <K extends @Nullable Object> void put(
-      Map<K, Call> calls, K key, Method method, @Nullable Object[] arguments) {
-    Arrays.setAll(arguments, i -> frozen(arguments[i]));
+      Map<K, Call> calls, K key, Method method, @Nullable Object[] arguments) throws SQLException {
+    for (int i = 1; i < arguments.length; i++) {
+      arguments[i] = snapshotOf(arguments[i]);
+    }
     calls.remove(key);
     calls.put(key, new Call(method, arguments));
   }
 
   /** A driver copies a value when it is bound, so a program may go on to change it. */
-  @SuppressWarnings("JavaUtilDate") // JDBC's dates and times extend it.
-  private static @Nullable Object frozen(@Nullable Object value) {
-    if (value instanceof Date date) {
+  @SuppressWarnings({"JavaUtilDate", "JdkObsolete"}) // The types are the program's choice.
+  private static @Nullable Object snapshotOf(@Nullable Object value) throws SQLException {
+    if (value instanceof StringBuilder text) {
+      return new StringBuilder(text);
+    } else if (value instanceof StringBuffer text) {
+      return new StringBuffer(text);
+    } else if (!(value instanceof Cloneable)) {
+      return value;
+    } else if (value instanceof Date date) {
       return date.clone();
     } else if (value instanceof Calendar calendar) {
       return calendar.clone();
-    } else if (value == null || !value.getClass().isArray()) {
-      return value;
+    } else if (value.getClass().isArray()) {
+      return snapshotOfArray(value);
     }
-    int length = Array.getLength(value);
-    Object copy = Array.newInstance(value.getClass().getComponentType(), length);
-    System.arraycopy(value, 0, copy, 0, length);
+    // Such as PostgreSQL's PGobject, or a map for an hstore.
+    Method clone = Reflection.hidden(value, "clone");
+    return clone == null ? value : Reflection.invoke(clone, value);
+  }
+
+  private static Object snapshotOfArray(Object array) throws SQLException {
+    int length = Array.getLength(array);
+    Object copy = Array.newInstance(array.getClass().getComponentType(), length);
+    System.arraycopy(array, 0, copy, 0, length);
+    if (copy instanceof Object[] elements) {
+      for (int i = 0; i < length; i++) {
+        elements[i] = snapshotOf(elements[i]);
+      }
+    }
     return copy;
   }
 
@@ -104,7 +106,12 @@ final class Bindings {
   }
 
   boolean hasStream() {
-    return parameters.values().stream().anyMatch(call -> bindsStream(call.arguments));
+    for (Call call : parameters.values()) {
+      if (bindsStream(call.arguments)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   void giveTo(Statement statement) throws SQLException {
@@ -114,7 +121,7 @@ final class Bindings {
           throw new SQLTransientException(
               "The statement must move to another server, and cannot take a stream along", "40001");
         }
-        call(statement, call.method, call.arguments);
+        Calls.invoke(statement, call.method, call.arguments);
       }
     }
   }

@@ -1,6 +1,7 @@
 package dev.cistern.internal.jdbc.replicas;
 
 import dev.cistern.internal.sql.SqlFacts;
+import dev.cistern.internal.support.Calls;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -119,7 +120,7 @@ final class MovableStatement implements InvocationHandler {
     } else if (!place().isOn(place().leg) && !isClosed()) {
       target = router.route(prepared, /* runs= */ false, this::placeOn);
     }
-    Object result = Bindings.call(target, method, arguments);
+    Object result = Calls.invoke(target, method, arguments);
     bindings.note(method, arguments);
     return result;
   }
@@ -137,7 +138,7 @@ final class MovableStatement implements InvocationHandler {
       return attempt(
           mayBeRead ? sql : SqlFacts.UNKNOWN_WRITE,
           /* runs= */ true,
-          statement -> Bindings.call(statement, method, arguments));
+          statement -> Calls.invoke(statement, method, arguments));
     } finally {
       if (isBatch) {
         bindings.batchRan();

@@ -95,7 +95,7 @@ final class PrimaryLeg extends Leg {
    */
   private void settleQuery(Session session) {
     try {
-      unreported = unreported || !router.replicas.readOnlyProofs.holdFor(session);
+      unreported = unreported || !session.link.forbidsWrites();
     } catch (SQLException inDoubt) {
       unreported = true;
     }
@@ -176,7 +176,7 @@ final class PrimaryLeg extends Leg {
             && hasOnlyQueried()
             && !router.serializable
             && !handle.isClosed()
-            && router.replicas.readOnlyProofs.holdFor(handle.session());
+            && handle.session().link.forbidsWrites();
     try {
       ending.on(logical());
     } catch (SQLException failure) {

@@ -44,7 +44,6 @@ public final class Replicas {
   final String name;
   final Scheduler scheduler;
   final Writes writes = new Writes();
-  final ReadOnlyProofs readOnlyProofs = new ReadOnlyProofs();
   final AtomicInteger onPrimary = new AtomicInteger();
   final LongAdder retries = new LongAdder();
 

@@ -131,4 +131,17 @@ class MariaDbReplicaTest extends ReplicaContract {
             () -> read(pool, "SELECT 1").equals("1") && stateOf(pool).status() == Status.FOREIGN);
     assertThat(stateOf(pool).reads()).isZero();
   }
+
+  @Test
+  void aServerThatHasNeverReplicatedGetsNoReadEvenIfItsGtidsMoveInStep() throws SQLException {
+    CisternDataSource pool = open(database, database.url());
+    await()
+        .until(
+            () -> {
+              run(pool, INCREMENT);
+              return stateOf(pool).status() == Status.FOREIGN
+                  || stateOf(pool).status() == Status.UP;
+            });
+    assertThat(stateOf(pool).status()).isEqualTo(Status.FOREIGN);
+  }
 }

@@ -22,13 +22,16 @@ import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;
+import org.postgresql.util.PGobject;
 
 class PostgresReplicaTest extends ReplicaContract {
   @Override
@@ -345,5 +348,33 @@ class PostgresReplicaTest extends ReplicaContract {
     pool.close();
     await()
         .until(() -> replica.sessions(database).isEmpty() && primary.sessions(database).isEmpty());
+  }
+
+  @Test
+  void aStatementMovesWithTheValuesThatItsParametersHadWhenTheyWereBound() throws SQLException {
+    CisternDataSource pool = pool();
+    PGobject json = new PGobject();
+    json.setType("json");
+    json.setValue("1");
+    StringBuilder text = new StringBuilder("2");
+    int[][] matrix = {{3}};
+    try (Connection reader = pool.getConnection()) {
+      reader.setReadOnly(true);
+      try (PreparedStatement statement = reader.prepareStatement("SELECT concat(?, ?, ?)")) {
+        assertThat(stateOf(pool).inUse()).isOne();
+        statement.setObject(1, json);
+        statement.setObject(2, text, Types.VARCHAR);
+        statement.setObject(3, matrix);
+        json.setValue("7");
+        text.append("8");
+        matrix[0][0] = 9;
+        pause();
+        run(pool, INCREMENT);
+        ResultSet result = statement.executeQuery();
+        result.next();
+        assertThat(result.getString(1)).isEqualTo("12{{3}}");
+        assertThat(stateOf(pool).inUse()).isZero();
+      }
+    }
   }
 }

@@ -3,6 +3,7 @@ package dev.cistern.internal.jdbc.session.physical;
 import static java.util.Objects.requireNonNull;
 
 import dev.cistern.internal.dialects.Canceller;
+import dev.cistern.internal.dialects.ReadOnlyProof;
 import dev.cistern.internal.engine.Scheduler;
 import dev.cistern.internal.engine.Trail;
 import dev.cistern.internal.jdbc.activity.ActivitySampler;
@@ -49,6 +50,9 @@ public final class SessionLink {
 
   /** The latest one that made a call. It stays after its return, which saves that a store. */
   private @Nullable BorrowControl borrow;
+
+  /** Null until it is first needed, as it takes reflection to set up. */
+  private volatile @Nullable ReadOnlyProof readOnlyProof;
 
   private String server = "";
   private final boolean mayCommitEarly;
@@ -109,6 +113,16 @@ public final class SessionLink {
         throw overdue;
       }
     }
+  }
+
+  /** Whether the server itself forbids the open transaction to write. It takes no round trip. */
+  public boolean forbidsWrites() throws SQLException {
+    ReadOnlyProof proof = readOnlyProof;
+    if (proof == null) {
+      proof = rules.capabilities.readOnlyProof(physical);
+      readOnlyProof = proof;
+    }
+    return proof.holds();
   }
 
   public void lendTo(BorrowControl borrow) {

@@ -2,7 +2,6 @@ package dev.cistern.internal.jdbc.session.transaction;
 
 import static dev.cistern.internal.jdbc.session.transaction.TransactionState.READING;
 
-import dev.cistern.internal.dialects.ReadOnlyProof;
 import dev.cistern.internal.engine.Scheduler;
 import dev.cistern.internal.jdbc.session.physical.CommitTimes;
 import dev.cistern.internal.jdbc.session.physical.JdbcAction;
@@ -30,7 +29,6 @@ public final class EarlyCommit {
   private final Transaction transaction;
   private final Leftovers leftovers;
   private final JdbcCall<@Nullable Object> isolation;
-  private final ReadOnlyProof readOnly;
   private final Contention contention = new Contention();
 
   /** Whether a commit can travel in front of the next statement. If not, a worker sends it. */
@@ -46,8 +44,7 @@ public final class EarlyCommit {
       Transaction transaction,
       Leftovers leftovers,
       JdbcCall<@Nullable Object> isolation,
-      boolean travels)
-      throws SQLException {
+      boolean travels) {
     this.link = link;
     this.commitTimes = profile.rules().commitTimes;
     this.pendingCommits = profile.rules().pendingCommits;
@@ -57,10 +54,6 @@ public final class EarlyCommit {
     this.leftovers = leftovers;
     this.isolation = isolation;
     this.travels = travels;
-    this.readOnly =
-        commitTimes.areMeasured()
-            ? link.rules.capabilities.readOnlyProof(link.physical)
-            : ReadOnlyProof.NONE;
   }
 
   /**
@@ -116,7 +109,8 @@ public final class EarlyCommit {
     boolean early =
         transaction.state() == READING
             && isWorthwhile()
-            && readOnly.holds()
+            && commitTimes.areMeasured()
+            && link.forbidsWrites()
             && hasNothingToReport();
     failedLately = false;
     if (!early) {
