@@ -36,8 +36,10 @@ import org.jspecify.annotations.Nullable;
  * {@code closed}.
  */
 abstract class AbstractLogicalConnection implements LogicalConnection {
+  final SessionCounters counters;
+  final CarriedState carried;
+
   private final Route route;
-  private final SessionCounters counters;
   private final Runnable whenClosed;
   private final PreviousStatement previous = new PreviousStatement();
   private final ReentrantLock lock = new ReentrantLock();
@@ -61,14 +63,13 @@ abstract class AbstractLogicalConnection implements LogicalConnection {
   /** A pin counts from the first time that it keeps a connection from being let go. */
   private boolean pinCounted;
 
-  AbstractLogicalConnection(Route route, SessionCounters counters, Runnable whenClosed) {
+  AbstractLogicalConnection(
+      Route route, SessionCounters counters, Runnable whenClosed, CarriedState carried) {
     this.route = route;
     this.counters = counters;
     this.whenClosed = whenClosed;
+    this.carried = carried;
   }
-
-  /** Gives a connection the JDBC state that the last one had. */
-  abstract void restoreState(ConnectionHandle next) throws SQLException;
 
   @Override
   public final ConnectionHandle attach() throws SQLException {
@@ -89,7 +90,7 @@ abstract class AbstractLogicalConnection implements LogicalConnection {
   private ConnectionHandle borrow() throws SQLException {
     ConnectionHandle next = route.borrow();
     try {
-      restoreState(next);
+      carried.giveTo(next);
       for (DriverAccess.Call<?> call : repeated) {
         call.on(next.session().link.physical);
       }
@@ -154,7 +155,8 @@ abstract class AbstractLogicalConnection implements LogicalConnection {
   }
 
   private boolean isAtRest(ConnectionHandle current) {
-    if (current.isClosed()
+    if (pinCounted
+        || current.isClosed()
         || current.borrow().isInCall()
         || current.session().view.isInTransaction()) {
       return false;
@@ -168,21 +170,19 @@ abstract class AbstractLogicalConnection implements LogicalConnection {
   }
 
   private boolean isPinned(Session current) throws SQLException {
-    if (!pinCounted) {
-      if (pin == null) {
-        // Its query would come between a pinning statement and the question about that.
-        current.settleDoubts();
-      }
-      Pin left = Pin.on(current);
-      if (left != null) {
-        pin = left;
-      } else if (pin == null && !route.mayLetGo()) {
-        pin = Pin.SERVERS;
-      }
-      if (pin != null) {
-        pinCounted = true;
-        counters.pinned(pin.label());
-      }
+    if (pin == null) {
+      // Its query would come between a pinning statement and the question about that.
+      current.settleDoubts();
+    }
+    Pin left = Pin.on(current);
+    if (left != null) {
+      pin = left;
+    } else if (pin == null && !route.mayLetGo()) {
+      pin = Pin.SERVERS;
+    }
+    if (pin != null) {
+      pinCounted = true;
+      counters.pinned(pin.label());
     }
     return pinCounted;
   }
@@ -266,12 +266,22 @@ abstract class AbstractLogicalConnection implements LogicalConnection {
 
   @Override
   public final void opened(Object thing) {
-    locked(() -> use(open.add(thing) ? 1 : 0));
+    lock.lock();
+    try {
+      use(open.add(thing) ? 1 : 0);
+    } finally {
+      lock.unlock();
+    }
   }
 
   @Override
   public final void closed(Object thing) {
-    locked(() -> use(open.remove(thing) ? -1 : 0));
+    lock.lock();
+    try {
+      use(open.remove(thing) ? -1 : 0);
+    } finally {
+      lock.unlock();
+    }
   }
 
   @Override

@@ -24,8 +24,6 @@ import org.jspecify.annotations.Nullable;
 @Forwards(api = Connection.class, base = AbstractLogicalConnection.class)
 public final class MultiplexedConnection extends ForwardingConnection {
   private final Dialect dialect;
-  private final SessionCounters counters;
-  private final CarriedState carried;
 
   MultiplexedConnection(
       Route route,
@@ -33,10 +31,8 @@ public final class MultiplexedConnection extends ForwardingConnection {
       Runnable whenClosed,
       Dialect dialect,
       CarriedState carried) {
-    super(route, counters, whenClosed, null);
-    this.counters = counters;
+    super(route, counters, whenClosed, carried, null);
     this.dialect = dialect;
-    this.carried = carried;
   }
 
   /**
@@ -54,11 +50,6 @@ public final class MultiplexedConnection extends ForwardingConnection {
   @Override
   void enter() throws SQLException {
     target = attach();
-  }
-
-  @Override
-  void restoreState(ConnectionHandle next) throws SQLException {
-    carried.giveTo(next);
   }
 
   /** H2's savepoints lead back to their connection, and the rest cost a round trip to carry. */
@@ -80,12 +71,15 @@ public final class MultiplexedConnection extends ForwardingConnection {
 
   private void changeClientInfo(JdbcAction change) throws SQLClientInfoException {
     ConnectionErrors.asClientInfoCall(
-        () ->
-            run(
-                () -> {
-                  pin(Pin.STATE);
-                  change.run();
-                }));
+        () -> {
+          enter();
+          try {
+            pin(Pin.STATE);
+            change.run();
+          } finally {
+            leave();
+          }
+        });
   }
 
   @Override
@@ -95,7 +89,15 @@ public final class MultiplexedConnection extends ForwardingConnection {
 
   @Override
   public void setAutoCommit(boolean on) throws SQLException {
-    change(true, () -> target.setAutoCommit(on), () -> carried.autoCommit = on);
+    if (!whileDetached(() -> carried.autoCommit = on)) {
+      ConnectionHandle handle = attach();
+      try {
+        handle.setAutoCommit(on);
+        carried.autoCommit = on;
+      } finally {
+        leave();
+      }
+    }
   }
 
   @Override
@@ -119,7 +121,7 @@ public final class MultiplexedConnection extends ForwardingConnection {
 
   @Override
   public void setReadOnly(boolean on) throws SQLException {
-    carry(Property.READ_ONLY, on, () -> target.setReadOnly(on));
+    carry(Property.READ_ONLY, on);
   }
 
   @Override
@@ -131,17 +133,17 @@ public final class MultiplexedConnection extends ForwardingConnection {
 
   @Override
   public void setTransactionIsolation(int level) throws SQLException {
-    carry(Property.ISOLATION, level, () -> target.setTransactionIsolation(level));
+    carry(Property.ISOLATION, level);
   }
 
   @Override
   public void setHoldability(int holdability) throws SQLException {
-    carry(Property.HOLDABILITY, holdability, () -> target.setHoldability(holdability));
+    carry(Property.HOLDABILITY, holdability);
   }
 
   @Override
   public void setNetworkTimeout(@Nullable Executor executor, int millis) throws SQLException {
-    carry(Property.NETWORK_TIMEOUT, millis, () -> target.setNetworkTimeout(executor, millis));
+    carry(Property.NETWORK_TIMEOUT, millis);
   }
 
   /** Returns what the next connection is sure to say, or null if one must be asked. */
@@ -150,28 +152,17 @@ public final class MultiplexedConnection extends ForwardingConnection {
     return isDetached() && property.isAccepted(value, dialect) ? value : null;
   }
 
-  private void carry(Property property, Object value, JdbcAction setter) throws SQLException {
-    change(
-        property.isAccepted(value, dialect), setter, () -> carried.properties.put(property, value));
-  }
-
   /** A change that the driver might refuse takes a connection, to fail where it usually would. */
-  private void change(boolean canWait, JdbcAction setter, Runnable note) throws SQLException {
-    if (!canWait || !whileDetached(note)) {
-      run(
-          () -> {
-            setter.run();
-            note.run();
-          });
-    }
-  }
-
-  private void run(JdbcAction call) throws SQLException {
-    enter();
-    try {
-      call.run();
-    } finally {
-      leave();
+  private void carry(Property property, Object value) throws SQLException {
+    if (!property.isAccepted(value, dialect)
+        || !whileDetached(() -> carried.properties.put(property, value))) {
+      ConnectionHandle handle = attach();
+      try {
+        handle.set(property, value);
+        carried.properties.put(property, value);
+      } finally {
+        leave();
+      }
     }
   }
 

@@ -10,6 +10,7 @@ import java.sql.SQLNonTransientConnectionException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -22,7 +23,14 @@ public final class Multiplexer {
   private final SessionCounters counters;
   private final Scheduler scheduler;
   private final CompletableFuture<Boolean> emptied = new CompletableFuture<>();
-  private volatile int openCount;
+  private final AtomicInteger openCount = new AtomicInteger();
+
+  /**
+   * Whether a borrower may join without the lock. It counts itself in and then reads this, while a
+   * close clears this and then reads the count, so one of the two sees the other.
+   */
+  private volatile boolean admitsFreely;
+
   private boolean hadAny;
   private volatile boolean closed;
 
@@ -34,34 +42,36 @@ public final class Multiplexer {
 
   /** Returns a connection that takes a physical one whenever it needs one. */
   public MultiplexedConnection hold(Route route, SessionRules rules) throws SQLException {
-    join();
+    openCount.incrementAndGet();
+    if (!admitsFreely && !admit()) {
+      left();
+      throw new SQLNonTransientConnectionException("The pool is closed", "08003");
+    }
     CarriedState state = new CarriedState(rules.settings.autoCommit());
     return new MultiplexedConnection(route, counters, this::left, rules.dialect, state);
   }
 
-  private synchronized void join() throws SQLException {
+  private synchronized boolean admit() {
     if (closed) {
-      throw new SQLNonTransientConnectionException("The pool is closed", "08003");
+      return false;
     }
-    openCount++;
     if (!hadAny) {
       hadAny = true;
       counters.firstLogicalConnectionOpened();
     }
+    admitsFreely = true;
+    return true;
   }
 
   /** Returns how many logical connections there are now. */
   public int openCount() {
-    return openCount;
+    return openCount.get();
   }
 
   private void left() {
-    synchronized (this) {
-      if (--openCount > 0 || !closed) {
-        return;
-      }
+    if (openCount.decrementAndGet() == 0 && closed) {
+      emptied.complete(true);
     }
-    emptied.complete(true);
   }
 
   /**
@@ -69,12 +79,11 @@ public final class Multiplexer {
    * passed.
    */
   public void close(Duration grace, Runnable closeEngine) {
-    boolean empty;
     synchronized (this) {
       closed = true;
-      empty = openCount == 0;
+      admitsFreely = false;
     }
-    if (empty) {
+    if (openCount.get() == 0) {
       emptied.complete(true);
     } else {
       Future<?> deadline =
@@ -93,7 +102,8 @@ public final class Multiplexer {
 
   /** Closes if there is no logical connection and the engine agrees, with no new one in between. */
   public synchronized boolean closeIfUnused(BooleanSupplier closeEngineIfUnused) {
-    boolean unused = openCount == 0 && closeEngineIfUnused.getAsBoolean();
+    admitsFreely = false;
+    boolean unused = openCount.get() == 0 && closeEngineIfUnused.getAsBoolean();
     if (unused) {
       closed = true;
     }

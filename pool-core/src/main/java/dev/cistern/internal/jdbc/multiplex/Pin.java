@@ -29,6 +29,8 @@ public enum Pin {
   /** The next connection might lead to another server. */
   SERVERS;
 
+  private final String label = name().toLowerCase(Locale.ROOT);
+
   static @Nullable Pin after(SqlFacts sql, Session session) throws SQLException {
     if (!session.rules.canMultiplex()) {
       return STATE; // For all that the pool can tell.
@@ -49,6 +51,6 @@ public enum Pin {
   }
 
   String label() {
-    return name().toLowerCase(Locale.ROOT);
+    return label;
   }
 }

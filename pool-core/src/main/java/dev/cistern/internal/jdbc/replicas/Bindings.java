@@ -65,7 +65,7 @@ final class Bindings {
   }
 
   /** A driver copies a value when it is bound, so a program may go on to change it. */
-  @SuppressWarnings({"JavaUtilDate", "JdkObsolete"}) // The types are the program's choice.
+  @SuppressWarnings({"JavaUtilDate", "JdkObsolete", "UnnecessaryStringBuilder"})
   private static @Nullable Object snapshotOf(@Nullable Object value) throws SQLException {
     if (value instanceof StringBuilder text) {
       return new StringBuilder(text);
@@ -91,7 +91,7 @@ final class Bindings {
     System.arraycopy(array, 0, copy, 0, length);
     if (copy instanceof Object[] elements) {
       for (int i = 0; i < length; i++) {
-        elements[i] = snapshotOf(elements[i]);
+        Array.set(elements, i, snapshotOf(elements[i]));
       }
     }
     return copy;

@@ -116,9 +116,9 @@ final class MovableStatement implements InvocationHandler {
     Statement target = place().statement;
     if (Bindings.bindsStream(arguments) && !isClosed()) {
       // It could not move afterwards, so it goes where a write would.
-      target = router.route(SqlFacts.UNKNOWN_WRITE, /* runs= */ false, this::placeOn);
+      target = router.route(this, SqlFacts.UNKNOWN_WRITE, /* runs= */ false);
     } else if (!place().isOn(place().leg) && !isClosed()) {
-      target = router.route(prepared, /* runs= */ false, this::placeOn);
+      target = router.route(this, prepared, /* runs= */ false);
     }
     Object result = Calls.invoke(target, method, arguments);
     bindings.note(method, arguments);
@@ -150,17 +150,17 @@ final class MovableStatement implements InvocationHandler {
   private @Nullable Object attempt(@Nullable SqlFacts sql, boolean runs, Action action)
       throws SQLException {
     if (!router.beginsRead() || (sql != null && !router.isRead(sql))) {
-      return action.on(router.route(sql, runs, this::placeOn));
+      return action.on(router.route(this, sql, runs));
     }
     Retry retry = new Retry(router);
     try {
-      return retry.firstAttempt(() -> action.on(router.route(sql, runs, this::placeOn)));
+      return retry.firstAttempt(() -> action.on(router.route(this, sql, runs)));
     } catch (SQLException failure) {
       if (cancelled || closed || !retry.prepareAfter(failure)) {
         throw failure;
       }
       try {
-        return action.on(router.routeAgain(runs, this::placeOn));
+        return action.on(router.routeAgain(this, runs));
       } catch (SQLException again) {
         again.addSuppressed(failure);
         throw again;
@@ -168,7 +168,8 @@ final class MovableStatement implements InvocationHandler {
     }
   }
 
-  private Statement placeOn(Leg leg) throws SQLException {
+  /** Returns the statement on a leg, and makes it there if it is elsewhere. */
+  Statement placeOn(Leg leg) throws SQLException {
     Place last = place;
     if (last != null && last.isOn(leg)) {
       return last.statement;
@@ -180,7 +181,9 @@ final class MovableStatement implements InvocationHandler {
     Place next = new Place(leg, statement);
     leg.movable.put(statement, facade);
     try {
-      bindings.giveTo(statement);
+      if (last != null) {
+        bindings.giveTo(statement);
+      }
     } catch (SQLException | RuntimeException failure) {
       discard(next);
       throw failure;

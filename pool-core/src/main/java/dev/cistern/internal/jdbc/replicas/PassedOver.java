@@ -3,7 +3,7 @@ package dev.cistern.internal.jdbc.replicas;
 import dev.cistern.monitor.ReplicaStats.Fallback;
 import java.sql.SQLTransientException;
 
-/** No replica can serve a read, which therefore goes to the primary. */
+/** No replica has lent a connection for a read, which therefore goes to the primary. */
 final class PassedOver extends SQLTransientException {
   private static final long serialVersionUID = 1;
 
@@ -14,7 +14,7 @@ final class PassedOver extends SQLTransientException {
     this.reason = reason;
   }
 
-  /** It is routine, and is caught a few frames up. */
+  /** It is caught a few frames up. */
   @Override
   public synchronized Throwable fillInStackTrace() {
     return this;

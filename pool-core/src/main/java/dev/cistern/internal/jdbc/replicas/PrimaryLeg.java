@@ -8,9 +8,9 @@ import dev.cistern.internal.jdbc.multiplex.Servers;
 import dev.cistern.internal.jdbc.session.Session;
 import dev.cistern.internal.sql.SqlFacts;
 import dev.cistern.internal.sql.SqlKind;
+import dev.cistern.internal.sql.Verb;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,10 +21,6 @@ import org.jspecify.annotations.Nullable;
  * hide one. If it was none, the primary's position shows that.
  */
 final class PrimaryLeg extends Leg {
-  /** What cannot commit a transaction. DDL on MariaDB, a procedure or a script can. */
-  private static final Pattern STAYS_IN_TRANSACTION =
-      Pattern.compile("(?i)\\W*(select|insert|update|delete|merge|replace|with|values)\\b");
-
   private final ConnectionSource source;
   private final Servers servers;
   private final @Nullable RequestScope scope;
@@ -102,10 +98,11 @@ final class PrimaryLeg extends Leg {
     writesIfAllowed = false;
   }
 
+  /** DDL on MariaDB, a procedure or a script can commit a transaction. */
   private static boolean mayCommit(SqlFacts sql) {
     return sql.endsTransaction()
         || sql.mayHaveSeveralResults()
-        || !(sql.changesTransaction() || STAYS_IN_TRANSACTION.matcher(sql.longShape()).lookingAt());
+        || !(sql.changesTransaction() || Verb.of(sql) == Verb.DATA);
   }
 
   /**
@@ -151,9 +148,10 @@ final class PrimaryLeg extends Leg {
   private void reportIfDue() {
     if (unreported || writesIfAllowed) {
       writesIfAllowed = false;
-      // With a connection that threads share, another's statement may have begun the next one.
+      // With a connection that threads share, another's statement may have begun the next one,
+      // and a commit that was under way when it was closed may yet succeed.
       ConnectionHandle handle = logical().handle();
-      unreported = handle != null && !handle.isClosed() && handle.session().view.isInTransaction();
+      unreported = handle != null && (handle.isClosed() || handle.session().view.isInTransaction());
       report();
     }
   }

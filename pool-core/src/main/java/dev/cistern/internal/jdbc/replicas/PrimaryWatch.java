@@ -4,7 +4,6 @@ import dev.cistern.internal.dialects.Position;
 import dev.cistern.internal.dialects.Replication;
 import dev.cistern.internal.engine.Scheduler;
 import dev.cistern.internal.jdbc.handle.ConnectionHandle;
-import dev.cistern.internal.jdbc.multiplex.Servers;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +20,6 @@ final class PrimaryWatch implements Probe.Question {
   private final Replicas owner;
   private final Replication replication;
   private final Scheduler scheduler;
-  private final Waiters waiters;
-  private final Servers probed;
 
   /** The first mark that includes the pool's writes. A later one would ask more of a replica. */
   private volatile @Nullable Mark ofWrites;
@@ -33,22 +30,20 @@ final class PrimaryWatch implements Probe.Question {
   /** The mark that the primary should have sent on by the next heartbeat. */
   private @Nullable Mark dueToBeSent;
 
-  PrimaryWatch(Replicas owner, Replication replication, Probe probe, Scheduler scheduler) {
+  PrimaryWatch(Replicas owner, Replication replication, Probe probe) {
     this.owner = owner;
     this.replication = replication;
     this.probe = probe;
-    this.scheduler = scheduler;
-    this.waiters = new Waiters(scheduler);
-    this.probed = new Servers(scheduler);
+    this.scheduler = owner.scheduler;
   }
 
   @Override
   public long ask(ConnectionHandle connection) throws SQLException {
-    Probe.limitWait(connection);
+    String server = probe.beginQuestions(connection);
     pace.markTaken(scheduler.nanoTime(), owner.reads());
     long number = owner.writes.drawMark();
     Mark mark = new Mark(number, scheduler.nanoTime(), replication.head(connection));
-    if (!owner.writesOnlyTo(probed.identify(connection))) {
+    if (!owner.writesOnlyTo(server)) {
       throw new SQLTransientException("The pool's connections lead to more than one server");
     }
     problem = "";
@@ -60,7 +55,7 @@ final class PrimaryWatch implements Probe.Question {
       ofWrites = mark;
     }
     owner.all().forEach(replica -> replica.watch.compareWith(mark));
-    waiters.wakeAll();
+    probe.waiters.wakeAll();
     flushIfStuck(mark, connection);
     return owner.heartbeat();
   }
@@ -82,7 +77,7 @@ final class PrimaryWatch implements Probe.Question {
     }
     problem = cause;
     unreachable = !reachable;
-    waiters.wakeAll();
+    probe.waiters.wakeAll();
   }
 
   /** Returns why the last question failed, or an empty text. */
@@ -105,7 +100,7 @@ final class PrimaryWatch implements Probe.Question {
   String token() {
     long required = Math.max(1, owner.writes.required());
     demand(required);
-    waiters.await(
+    probe.waiters.await(
         () -> including(required) != null || !problem.isEmpty(),
         scheduler.nanoTime() + Probe.TIMEOUT.toNanos());
     Mark mark = including(required);

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.cistern.internal.engine.Scheduler;
 import dev.cistern.internal.jdbc.handle.ConnectionHandle;
+import dev.cistern.internal.jdbc.multiplex.Servers;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
@@ -38,7 +39,9 @@ final class Probe {
   }
 
   final ServerPool pool;
+  final Waiters waiters;
 
+  private final Servers servers;
   private final Scheduler scheduler;
   private final BooleanSupplier isResting;
   private volatile @Nullable Thread worker;
@@ -49,6 +52,8 @@ final class Probe {
     this.pool = pool;
     this.scheduler = scheduler;
     this.isResting = isResting;
+    this.waiters = new Waiters(scheduler);
+    this.servers = new Servers(scheduler);
   }
 
   void start(Question question) {
@@ -114,9 +119,13 @@ final class Probe {
     }
   }
 
-  /** Keeps a question on this connection from hanging. Not every driver can. */
-  static void limitWait(ConnectionHandle connection) throws SQLException {
+  /**
+   * Returns which server a connection is on, and keeps the questions on it from hanging. Not every
+   * driver can.
+   */
+  String beginQuestions(ConnectionHandle connection) throws SQLException {
     connection.setNetworkTimeout(Runnable::run, (int) TIMEOUT.toMillis());
+    return servers.identify(connection);
   }
 
   private void pause(long nanos, boolean wakeable) {

@@ -52,16 +52,15 @@ final class Replica {
       String url,
       ServerPool pool,
       Probe probe,
-      @Nullable Replication replication,
-      Scheduler scheduler) {
+      @Nullable Replication replication) {
     this.owner = owner;
     this.name = name;
     this.url = url;
     this.pool = pool;
     this.replication = replication;
-    this.scheduler = scheduler;
+    this.scheduler = owner.scheduler;
     this.vetted = new Servers(scheduler);
-    this.watch = new ReplicaWatch(owner, replication, probe, scheduler, this::logChange);
+    this.watch = new ReplicaWatch(owner, replication, probe, this::logChange);
   }
 
   /**
@@ -95,7 +94,7 @@ final class Replica {
     }
     long mark = markFor(view, need);
     owner.demand(mark);
-    watch.waiters.await(
+    watch.probe.waiters.await(
         () -> {
           View seen = watch.view();
           return seen.meets(need) || seen.reached() >= mark || seen.status() != Status.UP;
@@ -109,7 +108,7 @@ final class Replica {
   /** Waits, for a read that can go nowhere else, and returns whether the replica has caught up. */
   boolean catchUp(Need need, Duration timeout) {
     owner.demand(need.mark());
-    watch.waiters.await(() -> canServe(need), scheduler.nanoTime() + Replicas.nanos(timeout));
+    watch.probe.waiters.await(() -> canServe(need), scheduler.nanoTime() + Replicas.nanos(timeout));
     return canServe(need);
   }
 

@@ -43,10 +43,10 @@ final class ReplicaLeg extends Leg {
   /** The mark that its replica was last found to have. */
   private long confirmed;
 
-  ReplicaLeg(Router router, ConnectionSource ofPrimary, Scheduler scheduler) {
+  ReplicaLeg(Router router, ConnectionSource ofPrimary) {
     super(router);
     this.ofPrimary = ofPrimary;
-    this.scheduler = scheduler;
+    this.scheduler = router.replicas.scheduler;
   }
 
   /** Returns the replica on which it has, or last had, a connection. */
@@ -73,7 +73,11 @@ final class ReplicaLeg extends Leg {
     Duration timeout = ofPrimary.timeout();
     long start = scheduler.nanoTime();
     for (boolean first = true; ; first = false) {
-      Replica chosen = replicas.choose(need);
+      Replicas.Choice choice = replicas.choose(need);
+      Replica chosen = choice.replica();
+      if (chosen == null) {
+        throw new PassedOver(choice.reason());
+      }
       boolean queues = replicas.isFull(chosen);
       if (queues && router.primary.logical().handle() != null) {
         // Those that it would wait for may be waiting for its connection to the primary.
@@ -210,6 +214,30 @@ final class ReplicaLeg extends Leg {
     ConnectionHandle handle = logical().handle();
     Pin state = handle == null ? null : Pin.on(handle.session());
     return hasOwnProperties || state == Pin.UNWRAP || (state != null && hasRun);
+  }
+
+  /** Ends its transaction. That has written nothing, so it is of no matter how it ends. */
+  void end(Router.Change ending) throws SQLException {
+    if (router.autoCommit || logical().handle() == null) {
+      return;
+    }
+    boolean isExpendable = !hasState();
+    if (isExpendable) {
+      router.lifeline.beginExpendable();
+    }
+    try {
+      ending.on(logical());
+    } catch (SQLException failure) {
+      if (hasState()) {
+        throw failure;
+      }
+      logical().dropConnection();
+    } finally {
+      if (isExpendable) {
+        router.lifeline.endExpendable();
+      }
+      transactionEnded();
+    }
   }
 
   @Override

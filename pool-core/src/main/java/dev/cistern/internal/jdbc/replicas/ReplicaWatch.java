@@ -6,9 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.cistern.internal.dialects.Replication;
 import dev.cistern.internal.dialects.Replication.Replayed;
-import dev.cistern.internal.engine.Scheduler;
 import dev.cistern.internal.jdbc.handle.ConnectionHandle;
-import dev.cistern.internal.jdbc.multiplex.Servers;
 import dev.cistern.internal.jdbc.replicas.Progress.View;
 import dev.cistern.internal.jdbc.session.Session;
 import dev.cistern.monitor.ReplicaStats.Status;
@@ -31,15 +29,12 @@ final class ReplicaWatch implements Probe.Question {
   private static final long PING_INTERVAL = MILLISECONDS.toNanos(1000);
 
   final Probe probe;
-  final Waiters waiters;
 
   /** Of the callers that have a connection to the replica. */
   final Set<Lifeline> lifelines = ConcurrentHashMap.newKeySet();
 
   private final Replicas owner;
   private final @Nullable Replication replication;
-  private final Scheduler scheduler;
-  private final Servers probed;
   private final Runnable afterChange;
 
   @GuardedBy("this")
@@ -49,18 +44,11 @@ final class ReplicaWatch implements Probe.Question {
   private boolean isNoReplica;
 
   ReplicaWatch(
-      Replicas owner,
-      @Nullable Replication replication,
-      Probe probe,
-      Scheduler scheduler,
-      Runnable afterChange) {
+      Replicas owner, @Nullable Replication replication, Probe probe, Runnable afterChange) {
     this.owner = owner;
     this.replication = replication;
     this.probe = probe;
-    this.scheduler = scheduler;
     this.afterChange = afterChange;
-    this.waiters = new Waiters(scheduler);
-    this.probed = new Servers(scheduler);
   }
 
   View view() {
@@ -72,8 +60,7 @@ final class ReplicaWatch implements Probe.Question {
     if (replication == null) {
       return ping(connection);
     }
-    Probe.limitWait(connection);
-    String server = probed.identify(connection);
+    String server = probe.beginQuestions(connection);
     Replayed report = replication.replayed(connection);
     if (report == null) {
       isNoReplica = true;
@@ -113,7 +100,7 @@ final class ReplicaWatch implements Probe.Question {
     if (newest == null || view.replayed() == null) {
       return owner.heartbeat();
     }
-    long now = scheduler.nanoTime();
+    long now = owner.scheduler.nanoTime();
     Mark unsent = view.oldestUnsent();
     long lag = unsent == null ? 0 : now - unsent.takenAt();
     long age = lag > Replica.PATIENCE ? lag : now - newest.takenAt();
@@ -161,7 +148,7 @@ final class ReplicaWatch implements Probe.Question {
   }
 
   private void announce() {
-    waiters.wakeAll();
+    probe.waiters.wakeAll();
     afterChange.run();
   }
 }

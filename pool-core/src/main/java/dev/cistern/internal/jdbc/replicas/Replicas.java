@@ -41,6 +41,14 @@ public final class Replicas {
     boolean isSuspended();
   }
 
+  /**
+   * Where a read should go.
+   *
+   * @param replica null for the primary
+   * @param reason why, if it is the primary
+   */
+  record Choice(@Nullable Replica replica, Fallback reason) {}
+
   final String name;
   final Scheduler scheduler;
   final Writes writes = new Writes();
@@ -102,8 +110,7 @@ public final class Replicas {
             url,
             primary.open(own, /* servesBorrowers= */ true),
             probe,
-            replication,
-            scheduler);
+            replication);
     probe.start(replica.watch);
     return replica;
   }
@@ -134,7 +141,7 @@ public final class Replicas {
       running.probe.wake();
     } else {
       Probe probe = openProbe(ReplicaSettings.ofProbe(settings, name));
-      PrimaryWatch started = new PrimaryWatch(this, replication, probe, scheduler);
+      PrimaryWatch started = new PrimaryWatch(this, replication, probe);
       watch = started;
       probe.start(started);
     }
@@ -176,8 +183,8 @@ public final class Replicas {
     return new Need(readsOwnWrites() ? writes.required() : 0, position);
   }
 
-  /** Returns the least busy replica that has what a read needs, or is about to. */
-  Replica choose(Need need) throws PassedOver {
+  /** Chooses the least busy replica that has what a read needs, or is about to. */
+  Choice choose(Need need) {
     List<Replica> replicas = all;
     Replica best = null;
     Fallback reason = Fallback.DOWN;
@@ -191,13 +198,8 @@ public final class Replicas {
         best = replica;
       }
     }
-    if (best == null) {
-      throw new PassedOver(reason);
-    }
-    if (isFull(best) && primaryHasSpare()) {
-      throw new PassedOver(Fallback.BUSY);
-    }
-    return best;
+    boolean spills = best != null && isFull(best) && primaryHasSpare();
+    return spills ? new Choice(null, Fallback.BUSY) : new Choice(best, reason);
   }
 
   boolean isFull(Replica replica) {

@@ -62,7 +62,7 @@ final class Retry {
       if (replica.hasState() || isLost) {
         replica.logical().dropConnection();
       }
-      router.endOnReplica(replica, Connection::rollback);
+      replica.end(Connection::rollback);
     } else if (isLost && primaryWasReplaceable && !mayHaveCommitted(leg)) {
       router.primary.dropLost();
     } else {

@@ -1,5 +1,6 @@
 package dev.cistern.internal.jdbc.replicas;
 
+import dev.cistern.internal.jdbc.handle.ConnectionErrors;
 import dev.cistern.internal.jdbc.handle.Forwards;
 import dev.cistern.internal.jdbc.handle.Forwards.Before;
 import dev.cistern.internal.jdbc.multiplex.ConnectionSource;
@@ -227,6 +228,9 @@ public final class RoutedConnection extends ForwardingConnection {
 
   @Override
   public void abort(@Nullable Executor executor) throws SQLException {
+    if (executor == null && !isClosed()) {
+      throw ConnectionErrors.nullExecutor();
+    }
     router.shut(logical -> logical.abort(executor));
   }
 

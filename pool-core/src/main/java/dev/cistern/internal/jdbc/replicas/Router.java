@@ -11,6 +11,7 @@ import dev.cistern.monitor.ReplicaStats.Fallback;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientException;
+import java.sql.Statement;
 import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +24,6 @@ import org.jspecify.annotations.Nullable;
  * runs, the replica must have what the read needs at that very moment, or the statement moves.
  */
 final class Router {
-  /** What is done on the leg that has been chosen. */
-  interface Step<T> {
-    T on(Leg leg) throws SQLException;
-  }
-
   /** A call that both legs must hear. */
   interface Change {
     void on(Connection logical) throws SQLException;
@@ -48,7 +44,13 @@ final class Router {
 
   private final ReentrantLock lock = new ReentrantLock();
   private final @Nullable Position after;
-  private final @Nullable ReplicaLeg replica;
+  private final ConnectionSource source;
+  private final boolean mayUseReplicas;
+
+  /** Null until a read goes to a replica. Set under the lock. */
+  private volatile @Nullable ReplicaLeg replica;
+
+  private volatile boolean isShut;
 
   /** Where the latest statement went, and where the transaction is if one has begun. */
   private volatile Leg current;
@@ -79,69 +81,109 @@ final class Router {
     this.after = Position.demandedBy(token, scope == null ? null : scope.token);
     this.primary = new PrimaryLeg(this, source, multiplexer.servers, scope);
     this.current = primary;
-    this.replica =
-        hasReplicas && readsFromThem ? new ReplicaLeg(this, source, replicas.scheduler) : null;
+    this.source = source;
+    this.mayUseReplicas = hasReplicas && readsFromThem;
     primary.heldBy(multiplexer.hold(primary, rules));
-    if (replica != null) {
-      replica.heldBy(primary.logical().beside(replica));
-    }
   }
 
   /**
-   * Takes a step on the leg that a statement belongs on.
+   * Places a statement on the leg that it belongs on.
    *
    * @param sql null for a statement that has no text yet
    * @param runs whether the statement is about to run
    */
-  <T> T route(@Nullable SqlFacts sql, boolean runs, Step<T> step) throws SQLException {
-    if (replica == null) {
-      return step.on(primary);
+  Statement route(MovableStatement statement, @Nullable SqlFacts sql, boolean runs)
+      throws SQLException {
+    if (!mayUseReplicas) {
+      return statement.placeOn(primary);
     }
     lock.lock();
     try {
-      if (replica.isLost() && !isOnReplica()) {
-        replica.logical().dropConnection();
-      }
-      if (sql != null && sql.asksForEarlierKey() && !replica.hasState()) {
-        return step.on(primary);
+      dropLostReplica();
+      if (sql != null && sql.asksForEarlierKey() && !hasStateOnReplica()) {
+        return statement.placeOn(primary);
       } else if (isOnReplica() || (sql != null && sql.asksAboutPrevious())) {
-        return step.on(current.equals(replica) && runs ? keepFresh(replica) : current);
+        return statement.placeOn(
+            runs && current instanceof ReplicaLeg leg ? keepFresh(leg) : current);
       } else if (!readOnly || primary.hasBegun()) {
         current = primary;
-        return step.on(primary);
+        return statement.placeOn(primary);
       }
-      return beginRead(replica, sql, runs, step);
+      return beginRead(statement, sql, runs);
     } finally {
       lock.unlock();
     }
   }
 
-  private <T> T beginRead(ReplicaLeg leg, @Nullable SqlFacts sql, boolean runs, Step<T> step)
+  private Statement beginRead(MovableStatement statement, @Nullable SqlFacts sql, boolean runs)
       throws SQLException {
     if (primary.keepsReads()) {
-      return fallBack(Objects.requireNonNullElse(expected, Fallback.PINNED), runs, step);
+      return fallBack(statement, Objects.requireNonNullElse(expected, Fallback.PINNED), runs);
     } else if (serializable || (sql != null && !isRead(sql))) {
-      return fallBack(Fallback.STATEMENT, runs, step);
+      return fallBack(statement, Fallback.STATEMENT, runs);
     }
     Need need = replicas.need(after);
+    if (attachedReplica() == null) {
+      // Under constant writes most reads end here, and must not pay for an exception.
+      Replicas.Choice choice = replicas.choose(need);
+      if (choice.replica() == null) {
+        return fallBack(statement, choice.reason(), runs);
+      }
+    }
+    ReplicaLeg leg = openReplicaLeg();
     current = leg;
     try {
       leg.attach(need);
     } catch (PassedOver passed) {
-      return fallBack(passed.reason, runs, step);
+      return fallBack(statement, passed.reason, runs);
     }
     Fallback obstacle;
     try {
       obstacle = runs ? leg.admit(Objects.requireNonNull(sql), need) : null;
       if (obstacle == null) {
         expected = null;
-        return step.on(leg);
+        return statement.placeOn(leg);
       }
-      endOnReplica(leg, Connection::rollback);
+      leg.end(Connection::rollback);
     } finally {
       leg.logical().leave();
     }
-    return fallBack(obstacle, true, step);
+    return fallBack(statement, obstacle, true);
+  }
+
+  /**
+   * This sets {@code replica} and then reads {@code isShut}, and {@link #shut} does the reverse.
+   */
+  private ReplicaLeg openReplicaLeg() {
+    ReplicaLeg leg = replica;
+    if (leg == null) {
+      leg = new ReplicaLeg(this, source);
+      leg.heldBy(primary.logical().beside(leg));
+      replica = leg;
+      if (isShut) {
+        leg.logical().close();
+      }
+    }
+    return leg;
+  }
+
+  /** Returns the replica's leg, if it has a physical connection. */
+  private @Nullable ReplicaLeg attachedReplica() {
+    ReplicaLeg leg = replica;
+    return leg != null && leg.logical().handle() != null ? leg : null;
+  }
+
+  /** Gives up a lost connection to a replica, unless the borrower must hear of the loss. */
+  private void dropLostReplica() {
+    ReplicaLeg leg = replica;
+    if (leg != null && leg.isLost() && !isOnReplica()) {
+      leg.logical().dropConnection();
+    }
+  }
+
+  private boolean hasStateOnReplica() {
+    ReplicaLeg leg = replica;
+    return leg != null && leg.hasState();
   }
 
   /**
@@ -160,23 +202,26 @@ final class Router {
     return current;
   }
 
-  private <T> T fallBack(Fallback reason, boolean runs, Step<T> step) throws SQLException {
+  private Statement fallBack(MovableStatement statement, Fallback reason, boolean runs)
+      throws SQLException {
     current = primary;
     expected = runs ? null : reason;
     if (runs) {
       replicas.countFallback(reason);
     }
-    return step.on(primary);
+    return statement.placeOn(primary);
   }
 
-  /** Takes a step on a connection of the primary that has just been checked. */
-  <T> T routeAgain(boolean runs, Step<T> step) throws SQLException {
+  /** Places a statement on a connection of the primary that has just been checked. */
+  Statement routeAgain(MovableStatement statement, boolean runs) throws SQLException {
     lock.lock();
     try {
       boolean failedOnReplica = !current.equals(primary);
       primary.attachChecked();
       try {
-        return failedOnReplica ? fallBack(Fallback.RETRY, runs, step) : step.on(primary);
+        return failedOnReplica
+            ? fallBack(statement, Fallback.RETRY, runs)
+            : statement.placeOn(primary);
       } finally {
         primary.logical().leave();
       }
@@ -212,12 +257,12 @@ final class Router {
 
   /** Whether the borrower has a transaction or state on a replica. */
   private boolean isOnReplica() {
-    return replica != null && current.equals(replica) && (replica.hasBegun() || replica.hasState());
+    return current instanceof ReplicaLeg leg && (leg.hasBegun() || leg.hasState());
   }
 
   /** Notes a statement, or refuses a question about one that may have run on another server. */
   void follow(SqlFacts sql, Leg leg) throws SQLException {
-    if (replica == null) {
+    if (!mayUseReplicas) {
       return;
     }
     if (sql.asksAboutPrevious() && (ranOn == null ? readOnly : !leg.equals(ranOn))) {
@@ -249,8 +294,8 @@ final class Router {
    * Returns the logical connection for a change that ties the borrower to its physical connection.
    */
   MultiplexedConnection forChangeOfState() {
-    if (replica != null && isOnReplica()) {
-      replica.propertyChanged();
+    if (current instanceof ReplicaLeg leg && isOnReplica()) {
+      leg.propertyChanged();
     }
     return forCall();
   }
@@ -259,10 +304,10 @@ final class Router {
   void change(Change change) throws SQLException {
     lock.lock();
     try {
-      if (replica != null && replica.isLost() && !isOnReplica()) {
-        replica.logical().dropConnection();
-      } else if (replica != null && replica.logical().handle() != null) {
-        change.on(replica.logical());
+      dropLostReplica();
+      ReplicaLeg leg = attachedReplica();
+      if (leg != null) {
+        change.on(leg.logical());
       }
       change.on(primary.logical());
     } finally {
@@ -274,8 +319,9 @@ final class Router {
   void end(Change ending) throws SQLException {
     lock.lock();
     try {
-      if (replica != null) {
-        endOnReplica(replica, ending);
+      ReplicaLeg leg = replica;
+      if (leg != null) {
+        leg.end(ending);
       }
       primary.end(ending);
     } finally {
@@ -285,42 +331,20 @@ final class Router {
     }
   }
 
-  /** A transaction on a replica has written nothing, so it is of no matter how it ends. */
-  void endOnReplica(ReplicaLeg leg, Change ending) throws SQLException {
-    if (autoCommit || leg.logical().handle() == null) {
-      return;
-    }
-    boolean isExpendable = !leg.hasState();
-    if (isExpendable) {
-      lifeline.beginExpendable();
-    }
-    try {
-      ending.on(leg.logical());
-    } catch (SQLException failure) {
-      if (leg.hasState()) {
-        throw failure;
-      }
-      leg.logical().dropConnection();
-    } finally {
-      if (isExpendable) {
-        lifeline.endExpendable();
-      }
-      leg.transactionEnded();
-    }
-  }
-
   boolean isClosed() {
-    return primary.logical().isClosed()
-        || (replica != null && replica.isLost() && replica.hasState());
+    ReplicaLeg leg = replica;
+    return primary.logical().isClosed() || (leg != null && leg.isLost() && leg.hasState());
   }
 
   /**
    * Closes or aborts both logical connections. It takes no lock, so it may come from any thread.
    */
   void shut(Change ending) throws SQLException {
+    isShut = true;
+    ReplicaLeg leg = replica;
     try {
-      if (replica != null) {
-        ending.on(replica.logical());
+      if (leg != null) {
+        ending.on(leg.logical());
       }
     } finally {
       ending.on(primary.logical());
