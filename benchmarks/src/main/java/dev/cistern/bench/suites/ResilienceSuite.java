@@ -33,11 +33,11 @@ record ResilienceSuite(Options options) {
             burst("dashboard-large-pool", new Burst(100, 500, 200, 1, 100)));
     List<Row> quick =
         List.of(
-            burst("spike", new Burst(50, 2, 150, 5, 50)).rehearsed(),
-            burst("spike-quick-login", new Burst(50, 2, 10, 5, 50)),
+            spike("spike", new Burst(50, 2, 150, 5, 50)),
+            spike("spike-quick-login", new Burst(50, 2, 10, 5, 50)),
             burst("spike-slow-login", new Burst(50, 10, 400, 2, 50)),
             burst("spike-longer-queries", new Burst(50, 50, 100, 2, 50)),
-            burst("spike-many-callers", new Burst(200, 1, 100, 4, 20)));
+            spike("spike-many-callers", new Burst(200, 1, 100, 4, 20)));
     List<Row> failures =
         List.of(
             row(
@@ -66,6 +66,11 @@ record ResilienceSuite(Options options) {
   private Row burst(String id, Burst burst) {
     Burst scaled = burst.scaled(options);
     return row(id, scaled.describe(), scaled::measure);
+  }
+
+  /** A burst of a few milliseconds, which one lost time slice or a cold JVM could decide. */
+  private Row spike(String id, Burst burst) {
+    return burst(id, burst).rehearsed().rounds(3);
   }
 
   private static Row row(String id, String title, Row.Probe probe) {
