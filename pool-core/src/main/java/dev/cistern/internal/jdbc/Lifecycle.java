@@ -172,6 +172,8 @@ public final class Lifecycle {
 
   private Started startParts() {
     PoolSettings settings = beforeStart;
+    // Nothing may refuse the settings after the fleet is joined, or its member would stay for good.
+    ReplicaPools.check(settings, name());
     Scheduler scheduler = givenScheduler != null ? givenScheduler : SystemScheduler.acquire();
     holdsScheduler.set(givenScheduler == null);
     try {
