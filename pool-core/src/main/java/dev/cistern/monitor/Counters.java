@@ -23,7 +23,12 @@ public record Counters(Map<Counter, Map<String, Long>> values) {
 
   /** Returns a counter's sum over all the values of its tag. */
   public long total(Counter counter) {
-    return byTag(counter).values().stream().mapToLong(Long::longValue).sum();
+    // No stream: a scrape asks this of every counter of thousands of pools.
+    long total = 0;
+    for (long count : byTag(counter).values()) {
+      total += count;
+    }
+    return total;
   }
 
   /** Returns a counter's counts by the value of its tag. A value that never applied is absent. */

@@ -32,23 +32,12 @@ public record PoolStats(
         workloads.isEmpty() ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(workloads));
   }
 
-  /** Creates numbers in which no {@link Counter} has risen. */
-  public PoolStats(
-      Counts counts, Totals totals, SessionStats sessions, Map<String, WorkloadStats> workloads) {
-    this(counts, totals, sessions, workloads, Counters.NONE);
-  }
-
   /** Returns what is left of these numbers once the pool has gone: those that only rise. */
   public PoolStats afterClose() {
     var past = new SessionStats(0, sessions.earlyCommits(), sessions.resets(), sessions.pins());
     Map<String, WorkloadStats> former = new TreeMap<>(workloads);
     former.replaceAll((name, stats) -> stats.afterClose());
     return new PoolStats(Counts.NONE, totals, past, former, counters);
-  }
-
-  /** Returns these numbers with others for the sessions. */
-  public PoolStats with(SessionStats others) {
-    return new PoolStats(counts, totals, others, workloads, counters);
   }
 
   /** Returns the sum of these numbers and the others. */

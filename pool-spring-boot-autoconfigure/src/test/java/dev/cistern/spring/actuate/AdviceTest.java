@@ -10,6 +10,7 @@ import dev.cistern.monitor.Activity;
 import dev.cistern.monitor.ConnectionSnapshot;
 import dev.cistern.monitor.EvictionReason;
 import dev.cistern.monitor.Finding;
+import dev.cistern.monitor.Counters;
 import dev.cistern.monitor.PoolEvent;
 import dev.cistern.monitor.PoolSnapshot;
 import dev.cistern.monitor.PoolStats;
@@ -217,7 +218,8 @@ class AdviceTest {
             new Counts(0, connections.size(), 0, 0, 0, abandoned, 0),
             totals,
             SessionStats.NONE,
-            Map.of());
+            Map.of(),
+            Counters.NONE);
     return Advice.on(
         new PoolSnapshot(
             "p",

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.CisternPool;
+import dev.cistern.monitor.Counters;
 import dev.cistern.monitor.EvictionReason;
 import dev.cistern.monitor.FleetSnapshot;
 import dev.cistern.monitor.PoolStats;
@@ -42,7 +43,8 @@ class DashboardTest {
           new Counts(1, 1, 1, 1, 1, 1, 1),
           new Totals(once, once, once, 1, 1, Map.of("queue-full", 1L), 1, 1, 1, evictions, 1, 1),
           new SessionStats(1, 1, Map.of("lock", 1L), Map.of("lock", 1L)),
-          Map.of("export", new WorkloadStats(1, 1, 1, 1, 1, once, 1)));
+          Map.of("export", new WorkloadStats(1, 1, 1, 1, 1, once, 1)),
+          Counters.NONE);
     }
 
     @Override
