@@ -120,6 +120,64 @@ class CapHandoverTest extends UnderSharedCap {
   }
 
   @Test
+  void aBurstOfOneTenantGetsAFewPlacesThoughOthersAlwaysWaitForTheirFirst() throws Exception {
+    database.onLogin().delay(ofMillis(10));
+    keepLineOfNewcomers();
+
+    List<Caller<Duration>> burst = new ArrayList<>();
+    while (burst.size() < 12) {
+      burst.add(clock.spawn(() -> waitOf("bursting", ofMillis(10))));
+    }
+
+    assertThat(mostOpenFor("bursting", ofMillis(150))).isBetween(2L, 3L);
+    for (Caller<Duration> caller : burst) {
+      assertThat(caller.await()).as("one connection would take 120 ms").isLessThan(ofMillis(110));
+    }
+  }
+
+  @Test
+  void aQueueThatNeverEndsGetsNoMoreThanAnEqualShare() {
+    database.onLogin().delay(ofMillis(10));
+    keepBusy("greedy", 10, ofMillis(50));
+    clock.advance(ofSeconds(1));
+    keepLineOfNewcomers();
+    clock.advance(ofMillis(100));
+
+    assertThat(mostOpenFor("greedy", ofMillis(200))).isOne();
+  }
+
+  @Test
+  void aBurstDoesNotPassALineThatStandsStill() throws SQLException {
+    borrow("bursting");
+    List<Connection> held = hold("holder", CAP - 1);
+    for (int i = 0; i < 4; i++) {
+      var unused = clock.spawn(() -> borrow("bursting"));
+    }
+    Caller<Connection> newcomer = clock.spawn(() -> borrow("newcomer"));
+    clock.advance(ofMillis(50));
+
+    held.get(0).close();
+    clock.settle();
+
+    assertThat(newcomer).isCompleted();
+  }
+
+  private void keepLineOfNewcomers() {
+    for (int tenant = 0; tenant < CAP + 3; tenant++) {
+      keepBusy("modest" + tenant, 1, ofMillis(10));
+    }
+  }
+
+  private long mostOpenFor(String tenant, Duration period) {
+    long most = 0;
+    for (long step = 0; step < period.toMillis(); step += 5) {
+      clock.advance(ofMillis(5));
+      most = Math.max(most, openFor(tenant));
+    }
+    return most;
+  }
+
+  @Test
   void anOddPlaceDoesNotGoBackAndForthBetweenBusyTenants() {
     setCap(5);
     keepBusy("first", 6, ofMillis(200));

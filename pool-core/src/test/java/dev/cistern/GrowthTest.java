@@ -90,7 +90,7 @@ class GrowthTest extends OnFakeClock {
 
     clock.advance(ofSeconds(1));
 
-    assertThat(database.logins() - 5).isLessThanOrEqualTo(10);
+    assertThat(database.logins() - 5).isLessThanOrEqualTo(2);
   }
 
   @Test

@@ -58,6 +58,15 @@ abstract class UnderSharedCap {
     return clock.elapsed().minus(start);
   }
 
+  Duration waitOf(String tenant, Duration hold) throws SQLException, InterruptedException {
+    Duration start = clock.elapsed();
+    try (Connection unused = borrow(tenant)) {
+      Duration waited = clock.elapsed().minus(start);
+      clock.sleep(hold);
+      return waited;
+    }
+  }
+
   long openFor(String tenant) {
     return database.openConnections().stream()
         .filter(connection -> connection.url().endsWith(tenant))

@@ -241,7 +241,7 @@ record Diagnosis<R>(
   }
 
   private boolean holdsOnlyBorrowed() {
-    return slots.count(slot -> slot.isBorrowed() || slot.isFinishing()) == permits.taken();
+    return slots.count(Slot::isOut) == permits.taken();
   }
 
   private static PoolHealth down(Refusal refusal) {

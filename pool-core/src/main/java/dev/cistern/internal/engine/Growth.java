@@ -7,14 +7,15 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
  *
  * <p>A login helps only a caller who would still be waiting when it ends. So this watches for a
  * fifth of a login's time how fast returns are serving the queue, and approves a login for each
- * waiter whom they will not reach in time. Slow queries thus get their connections all at once, and
+ * waiter whom they will not reach until a further such window after the login's end. Slow queries thus get their connections all at once, and
  * a spike of quick ones gets none.
  *
  * <p>A process that is short of CPU makes quick queries look slow for a while. So unless the queue
  * stood still through a window that ended on time, a second window must agree with the first.
  *
  * <p>A queue that always moves but never goes away would pass that test for ever. So the pool also
- * grows, by up to its own size, each time that callers have spent a login's time in the queue.
+ * grows, by up to its own size, each time that callers have spent a login's time in the queue,
+ * unless the queue is getting shorter.
  */
 final class Growth {
   private static final int WINDOWS_PER_LOGIN = 5;
@@ -25,13 +26,22 @@ final class Growth {
   /** A login that took longer was probably waking the database, or stuck. The next may be quick. */
   private static final long LONGEST_EXPECTED_LOGIN = MILLISECONDS.toNanos(2000);
 
+  /** A queue that has not been empty for this long is lasting demand, and no burst. */
+  private static final long LONGEST_BURST = MILLISECONDS.toNanos(1000);
+
   private int unprovided;
+  private long queueBeganAt;
   private long lookedAt;
   private long windowEndsAt;
   private int approved;
 
   /** The waiters whom the window before this one expected to go unserved. */
   private int unservedBefore;
+
+  /** The length of the queue at the end of that window. */
+  private int unprovidedBefore;
+
+  private boolean shrinking;
 
   // Both are halved after each window, so one pause does not look like a standstill.
   private double servedLately;
@@ -54,7 +64,7 @@ final class Growth {
    * Returns how many logins to start now.
    *
    * @param unprovided the waiters for whom no ping or login is under way
-   * @param returning the borrowed connections that will be lent again
+   * @param returning the connections that will be lent again without a ping or a login
    */
   int loginsFor(int unprovided, int returning, long usualLoginTime, long now) {
     long loginTime = Math.min(usualLoginTime, LONGEST_EXPECTED_LOGIN);
@@ -66,6 +76,9 @@ final class Growth {
       servedLately = 0;
       watchedLately = 0;
       unservedBefore = 0;
+      unprovidedBefore = 0;
+      shrinking = false;
+      queueBeganAt = now;
       windowEndsAt = now + window;
     }
     lookedAt = now;
@@ -75,19 +88,27 @@ final class Growth {
       return unprovided;
     }
     if (now >= windowEndsAt) {
-      int unserved = unprovided - (int) (servedLately * loginTime / Math.max(1, watchedLately));
+      double reached = servedLately * (loginTime + window) / Math.max(1, watchedLately);
+      int unserved = unprovided - (int) reached;
       boolean beyondDoubt = servedLately == 0 && now - windowEndsAt <= window / 4;
       approved = Math.max(approved, beyondDoubt ? unserved : Math.min(unserved, unservedBefore));
       unservedBefore = unserved;
+      shrinking = unprovided < unprovidedBefore;
+      unprovidedBefore = unprovided;
       servedLately /= 2;
       watchedLately /= 2;
       windowEndsAt = now + window;
     }
-    if (queuedSinceLastLogin >= Math.max(loginTime, window)) {
+    if (!shrinking && queuedSinceLastLogin >= Math.max(loginTime, window)) {
       approved = Math.max(approved, returning);
     }
     approved = Math.min(approved, unprovided);
     return approved;
+  }
+
+  /** Whether the queue was new when {@link #loginsFor} last saw it. */
+  boolean isBurst() {
+    return lookedAt - queueBeganAt < LONGEST_BURST;
   }
 
   /** Returns when the answer may next change even if nothing else happens. */

@@ -52,7 +52,7 @@ final class History {
   @Nullable EvictionReason retiredFor;
   @Nullable Throwable retiredBy;
 
-  private boolean borrowed;
+  private boolean wasOut;
 
   History(long id, long bornAt, long usedAt, long now, double random) {
     this.id = id;
@@ -65,7 +65,7 @@ final class History {
   /** Catches up with the borrows and returns since the last call. */
   void observe(Slot<?> slot, long now) {
     long seenGeneration = slot.generation();
-    boolean seenBorrowed = slot.isBorrowed() || slot.isFinishing();
+    boolean seenOut = slot.isOut();
     boolean lentAgain = seenGeneration != generation;
     if (lentAgain) {
       generation = seenGeneration;
@@ -79,14 +79,14 @@ final class History {
       claimedTags = null;
       whereabouts = null;
     }
-    if (lentAgain || borrowed || seenBorrowed) {
+    if (lentAgain || wasOut || seenOut) {
       usedAt = now;
       heardAt = now;
     }
     if (slot.isCleaning() || slot.isFinishing()) {
       cleaningSince = Math.min(cleaningSince, now);
     }
-    borrowed = seenBorrowed;
+    wasOut = seenOut;
   }
 
   void lentTo(Slot<?> slot, Line<?> line, Map<String, String> tags, long now) {

@@ -13,8 +13,6 @@ import java.util.Objects;
 
 /** Puts the holders of one moment into words, grouped by their location in the code. */
 record Holders(List<Holder> all) {
-  static final Holders NONE = new Holders(List.of());
-
   private static final int LOCATIONS_FOR_CALLER = 3;
   private static final int LOCATIONS_IN_LOG = 10;
   private static final int HOLDERS_PER_LOCATION = 5;

@@ -43,12 +43,16 @@ final class Permits<R> {
     this.clock = clock;
   }
 
-  /** Takes one of the permits that waiters want. If others hold them all, asks the cap. */
-  boolean tryTakeOrAsk(int wanted) {
+  /**
+   * Takes one of the permits that waiters want. If others hold them all, asks the cap.
+   *
+   * @param burst see {@link Share#burst}
+   */
+  boolean tryTakeOrAsk(int wanted, boolean burst) {
     if (isFull()) {
       return false;
     }
-    if (cap.tryTakeOrJoinLine(share, Math.min(wanted, vacant()), attempts.isTroubled())) {
+    if (cap.tryTakeOrJoinLine(share, Math.min(wanted, vacant()), burst, attempts.isTroubled())) {
       taken++;
       asking = false;
       return true;

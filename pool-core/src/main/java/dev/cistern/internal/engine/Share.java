@@ -13,6 +13,9 @@ final class Share {
   /** The places that its borrowers are waiting for. It is in line unless that is zero. */
   int wanted;
 
+  /** Their queue is new, and has outrun its connections with no login under way to help. */
+  boolean burst;
+
   int wished;
   int idle;
   long surplusUsedAt = Limits.NEVER;

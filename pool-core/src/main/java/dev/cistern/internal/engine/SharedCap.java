@@ -3,7 +3,6 @@ package dev.cistern.internal.engine;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One limit on the connections of several pools, shared fairly. In a fleet, an {@link Allowance}
@@ -33,15 +32,11 @@ public final class SharedCap extends Quota {
   private final boolean manyDatabases;
   private final Shares shares = new Shares();
   private final Transfers transfers = new Transfers(this, shares);
+  private final FleetBound fleet = new FleetBound(this, shares);
   private final Rebalancer rebalancer;
 
   private int limit;
   private long movedAt;
-
-  // What the allowance has set.
-  private int allowed = Integer.MAX_VALUE;
-  private @Nullable String shortage;
-  private Runnable usageChanged = () -> {};
 
   /** Creates a cap for pools that lead to different databases. */
   public SharedCap(int limit, Scheduler scheduler) {
@@ -65,13 +60,13 @@ public final class SharedCap extends Quota {
   public synchronized void setLimit(int limit) {
     this.limit = limit;
     boundMoved();
-    usageChanged.run();
+    fleet.usageChanged();
   }
 
   synchronized void setLimit(TenantShare tenant, int limit) {
     shares.setLimit(tenant, limit);
     boundMoved();
-    usageChanged.run();
+    fleet.usageChanged();
   }
 
   @Override
@@ -81,7 +76,7 @@ public final class SharedCap extends Quota {
 
   /** Returns the means by which a fleet bounds this cap. */
   public Allowance allowance() {
-    return new FleetBound();
+    return fleet;
   }
 
   /** Whether places exist for a pool, and all are in use. */
@@ -104,10 +99,11 @@ public final class SharedCap extends Quota {
       return "its tenant has been at its max-per-tenant of %d for %s"
           .formatted(share.tenant.limit, waited);
     }
-    if (allowed >= limit) {
+    if (fleet.allowed() >= limit) {
       return "the shared cap of %d connections has been in full use for %s"
           .formatted(limit, waited);
     }
+    String shortage = fleet.shortage();
     return shortage != null ? shortage : "the fleet has not granted a place in " + waited;
   }
 
@@ -124,7 +120,7 @@ public final class SharedCap extends Quota {
 
   /** A login that is given up may yet open a session, for which a fleet would have no place. */
   synchronized boolean allowsGivingUpLogins() {
-    return allowed == Integer.MAX_VALUE;
+    return fleet.allowed() == Integer.MAX_VALUE;
   }
 
   synchronized boolean isAloneInLine(Share share) {
@@ -134,7 +130,8 @@ public final class SharedCap extends Quota {
   }
 
   /** Takes the first of the places that a pool wants, or puts it in line for them. */
-  synchronized boolean tryTakeOrJoinLine(Share share, int wanted, boolean troubled) {
+  synchronized boolean tryTakeOrJoinLine(
+      Share share, int wanted, boolean burst, boolean troubled) {
     if (tryTake(share)) {
       return true;
     }
@@ -145,14 +142,15 @@ public final class SharedCap extends Quota {
     if (joining) {
       rebalancer.start();
     }
-    if (joining || share.wanted != wanted || share.troubled != troubled) {
+    if (joining || share.wanted != wanted || share.burst != burst || share.troubled != troubled) {
       shares.change(
           share,
           () -> {
             share.wanted = wanted;
+            share.burst = burst;
             share.troubled = troubled;
           });
-      usageChanged.run();
+      fleet.usageChanged();
     }
     return false;
   }
@@ -177,14 +175,16 @@ public final class SharedCap extends Quota {
   synchronized void release(Share share) {
     shares.change(share, () -> share.held--);
     TenantShare tenant = share.tenant;
-    if (transfers.freedBy(tenant) && excess() < 0 && tenant.poolsToServe() > 0) {
-      grantTo(tenant);
+    TenantShare outOfTurn = transfers.freedBy(tenant);
+    if (outOfTurn != null && excess() < 0) {
+      grantTo(outOfTurn);
+      rebalancer.start();
     }
     grantFreePlaces();
     if (tenant.isUnsettled()) {
       rebalancer.start();
     }
-    usageChanged.run();
+    fleet.usageChanged();
   }
 
   synchronized void withdraw(Share share) {
@@ -205,7 +205,7 @@ public final class SharedCap extends Quota {
           share.wished = report.wished;
         });
     if (news) {
-      usageChanged.run();
+      fleet.usageChanged();
     }
   }
 
@@ -259,7 +259,11 @@ public final class SharedCap extends Quota {
     return shares.unsettled.stream().filter(transfers::mustSettleItself).toList();
   }
 
-  private void boundMoved() {
+  synchronized int limit() {
+    return limit;
+  }
+
+  synchronized void boundMoved() {
     grantFreePlaces();
     if (lacksPlaces()) {
       rebalancer.start();
@@ -268,7 +272,7 @@ public final class SharedCap extends Quota {
 
   private void grantFreePlaces() {
     while (excess() < 0 && !shares.line.isEmpty()) {
-      grantTo(shares.line.first());
+      grantTo(transfers.nextInTurn());
     }
   }
 
@@ -291,60 +295,15 @@ public final class SharedCap extends Quota {
 
   /** Counts the places in use beyond the bound. It is negative if some are free. */
   synchronized int excess() {
-    return shares.held - Math.min(limit, allowed);
+    return shares.held - Math.min(limit, fleet.allowed());
   }
 
   /** Whether the fleet is about to grant a place. */
   synchronized boolean expectsGrant() {
-    return allowed < limit && shortage == null && now() - movedAt < Rebalancer.ROUND;
+    return fleet.allowed() < limit && fleet.shortage() == null && now() - movedAt < Rebalancer.ROUND;
   }
 
   long now() {
     return scheduler.nanoTime() - origin;
-  }
-
-  private final class FleetBound implements Allowance {
-    @Override
-    public void impose(Runnable changed) {
-      synchronized (SharedCap.this) {
-        usageChanged = changed;
-        allow(shares.held, null);
-      }
-    }
-
-    @Override
-    public Usage usage() {
-      synchronized (SharedCap.this) {
-        int room = Math.max(0, limit - Math.max(allowed, shares.held));
-        // Other members are not asked for what an idle connection here can provide.
-        int wanted = Math.min(room, Math.max(0, shares.wanted - shares.idle));
-        int lacking = Math.min(room, shares.wanted + shares.wished + Math.min(0, excess()));
-        return new Usage(allowed, shares.held, shares.idle, wanted, Math.max(0, lacking - wanted));
-      }
-    }
-
-    @Override
-    public void allow(int places, @Nullable String why) {
-      synchronized (SharedCap.this) {
-        allowed = places;
-        shortage = why;
-        boundMoved();
-      }
-    }
-
-    @Override
-    public void dropUnused() {
-      synchronized (SharedCap.this) {
-        allowed = Math.min(allowed, shares.held);
-      }
-    }
-
-    @Override
-    public void lift() {
-      synchronized (SharedCap.this) {
-        usageChanged = () -> {};
-        allow(Integer.MAX_VALUE, null);
-      }
-    }
   }
 }

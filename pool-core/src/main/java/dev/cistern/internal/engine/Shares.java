@@ -15,6 +15,9 @@ final class Shares {
   final NavigableSet<TenantShare> line =
       new TreeSet<>((a, b) -> orElse(fewestFirst(a, b), a.inLineSince - b.inLineSince));
 
+  /** Those of them that hold a place, and lack more than they hold for a burst. In that order. */
+  final NavigableSet<TenantShare> bursting = new TreeSet<>(line.comparator());
+
   /** The tenants with a pool that has not been asked for a place, the next to be asked first. */
   final NavigableSet<TenantShare> donors =
       new TreeSet<>((a, b) -> orElse(fewestFirst(b, a), a.holdingSince - b.holdingSince));
@@ -100,6 +103,7 @@ final class Shares {
 
   private void file(TenantShare tenant, boolean in) {
     file(tenant, in, line, tenant.poolsToServe() > 0);
+    file(tenant, in, bursting, tenant.held > 0 && tenant.wantedForBurst() > tenant.held);
     file(tenant, in, donors, tenant.poolsToAsk > 0);
     file(tenant, in, unsettled, tenant.isUnsettled());
   }

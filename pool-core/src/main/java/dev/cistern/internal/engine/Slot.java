@@ -335,6 +335,12 @@ public final class Slot<R> {
     return state == LENT || state == CLEANING;
   }
 
+  /** Whether it is with a borrower, or on its way back from one. */
+  boolean isOut() {
+    long state = word & STATE;
+    return state == LENT || state == CLEANING || state == FINISHING;
+  }
+
   boolean isCleaning() {
     return (word & STATE) == CLEANING;
   }

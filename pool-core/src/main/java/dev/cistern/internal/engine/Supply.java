@@ -121,10 +121,7 @@ final class Supply<R> {
 
   private void loginForWaiters() {
     int unprovided = unprovidedWaiters();
-    int returning =
-        unprovided == 0
-            ? 0
-            : slots.count(slot -> (slot.isBorrowed() || slot.isFinishing()) && !slot.isRetiring());
+    int returning = unprovided == 0 ? 0 : countReturning();
     int wanted =
         growth.loginsFor(unprovided, returning, attempts.patience.loginTime.nanos(), clock.now());
     if (unprovided > 0) {
@@ -138,7 +135,8 @@ final class Supply<R> {
       clock.ringBy(growth.nextDecisionAt());
     }
     for (; wanted > 0 && mayLogIn(); wanted--) {
-      if (!permits.tryTakeOrAsk(wanted)) {
+      boolean burst = attempts.pendingLogins() == 0 && growth.isBurst();
+      if (!permits.tryTakeOrAsk(wanted, burst)) {
         if (closer.closing() < wanted) {
           makeRoom(tooOld);
         }
@@ -146,6 +144,19 @@ final class Supply<R> {
       }
       startLogin(secondAttemptDue);
     }
+  }
+
+  /**
+   * Counts the connections that will serve the queue without a ping or a login. Returns take no
+   * lock, so those that were out when the queue was served may all be ready by now.
+   */
+  private int countReturning() {
+    Waiter<R> first = queue.first();
+    return slots.count(
+        slot ->
+            slot.isOut()
+                ? !slot.isRetiring()
+                : slot.isReady() && first != null && first.fits(slot, mode.limits, clock.now()));
   }
 
   /**
@@ -190,7 +201,7 @@ final class Supply<R> {
     if (!clock.reached(youngest.startedAt + (patience << doublings)) || !isLoginAllowed()) {
       return;
     }
-    if (permits.tryTakeOrAsk(1)) {
+    if (permits.tryTakeOrAsk(1, /* burst= */ false)) {
       startLogin(true);
     } else if (closer.closing() == 0) {
       Slot<R> cold = slots.lowest(Slot::isCold, history -> history.usedAt);

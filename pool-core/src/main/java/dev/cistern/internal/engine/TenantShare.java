@@ -36,6 +36,7 @@ public final class TenantShare extends Quota {
   long handoverAt = -Limits.NEVER;
 
   private int wanted;
+  private int wantedForBurst;
   private int wished;
   private int activePools;
   private int troubledPools;
@@ -60,6 +61,7 @@ public final class TenantShare extends Quota {
   void count(Share share, int sign) {
     held += sign * share.held;
     wanted += sign * share.wanted;
+    wantedForBurst += share.burst ? sign * share.wanted : 0;
     wished += sign * share.wished;
     poolsInLine += share.wanted > 0 ? sign : 0;
     poolsToAsk += share.mayBeAsked() ? sign : 0;
@@ -107,6 +109,11 @@ public final class TenantShare extends Quota {
 
   int wanted() {
     return Math.min(wanted, room());
+  }
+
+  /** Counts the places that it wants for a {@linkplain Share#burst burst}. */
+  int wantedForBurst() {
+    return Math.min(wantedForBurst, room());
   }
 
   int wished() {

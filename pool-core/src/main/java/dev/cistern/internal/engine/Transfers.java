@@ -1,11 +1,13 @@
 package dev.cistern.internal.engine;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which pool gives up a place under a cap, and remembers the places that are being freed.
@@ -16,11 +18,20 @@ final class Transfers {
   /** A promised place that takes longer to close is not waited for. */
   private static final long PROMISE_TIMEOUT = SECONDS.toNanos(1);
 
+  /** A burst earns a tenant no more places than this, and no more than half of those in use. */
+  private static final int MOST_FOR_BURST = 3;
+
+  /** A line that has not moved for this long may not move again for hours, so nobody passes it. */
+  private static final long LINE_MOVES_WITHIN = MILLISECONDS.toNanos(100);
+
   private final SharedCap cap;
   private final Shares shares;
 
   /** When each of the places that are being freed for the line was promised. */
   private final Deque<Long> promises = new ArrayDeque<>(1);
+
+  /** When the head of the line last got a place, unless somebody has passed it since. */
+  private long servedInTurnAt = -Limits.NEVER;
 
   Transfers(SharedCap cap, Shares shares) {
     this.cap = cap;
@@ -40,14 +51,41 @@ final class Transfers {
     return true;
   }
 
-  /** Notes a freed place, and returns whether it was promised to another pool of its tenant. */
-  boolean freedBy(TenantShare tenant) {
+  /** Notes a freed place, and returns the tenant that gets it ahead of the line, if any. */
+  @Nullable TenantShare freedBy(TenantShare tenant) {
     boolean staysWithTenant = isHandingOver(tenant);
     tenant.handoverAt = -Limits.NEVER;
-    if (!staysWithTenant) {
-      promises.poll();
+    if (staysWithTenant) {
+      return tenant.poolsToServe() > 0 ? tenant : null;
     }
-    return staysWithTenant;
+    promises.poll();
+    TenantShare busy = shares.bursting.isEmpty() ? null : shares.bursting.first();
+    // A place must not go from one burst to another, or straight back: that only costs a login.
+    if (busy == null || shares.bursting.contains(tenant) || !mayPassTheLine(busy)) {
+      return null;
+    }
+    servedInTurnAt = -Limits.NEVER;
+    return busy;
+  }
+
+  /** Returns the head of the line, which is about to get a place. */
+  TenantShare nextInTurn() {
+    servedInTurnAt = cap.now();
+    return shares.line.first();
+  }
+
+  /**
+   * With more tenants than places, one that holds none is always first in line. A busy tenant would
+   * then never get a second connection, however long its callers wait. So during a burst it may have every other
+   * place, if it has as many callers to serve with each as the head of the line has.
+   */
+  private boolean mayPassTheLine(TenantShare busy) {
+    TenantShare head = shares.line.first();
+    return head.held == 0
+        && cap.now() - servedInTurnAt <= LINE_MOVES_WITHIN
+        && busy.wantedForBurst() / (busy.held + 1) >= head.wanted()
+        && busy.held < Math.min(MOST_FOR_BURST, shares.held / 2)
+        && !busy.isTroubled();
   }
 
   boolean isStillWantedFrom(Share donor) {

@@ -21,6 +21,8 @@ public final class Races {
   private static final Limits ONE = Limits.of(PoolSettings.builder().minSize(1).maxSize(1).build());
   private static final Limits TWO = Limits.of(PoolSettings.builder().minSize(2).maxSize(2).build());
 
+  private static final Limits ONE_OF_TWO =
+      Limits.of(PoolSettings.builder().minSize(1).maxSize(2).build());
   private static final Limits EMPTY = Limits.of(PoolSettings.builder().maxSize(1).build());
   private static final Limits IMPATIENT =
       Limits.of(PoolSettings.builder().minSize(1).maxSize(1).shutdownGrace(Duration.ZERO).build());
@@ -29,6 +31,7 @@ public final class Races {
   private final World one = new World(ONE, 0);
   private final World oneWithRunningTime = new World(ONE, 2_000_000);
   private final World two = new World(TWO, 0);
+  private final World withRoom = new World(ONE_OF_TWO, 0);
   private final World empty = new World(EMPTY, 0);
   private final Pool<AtomicInteger> besideEmpty = empty.newPool(EMPTY);
   private final World impatient = new World(IMPATIENT, 0);
@@ -76,6 +79,13 @@ public final class Races {
         },
         () -> one.use(one.borrow()));
     require(slot.isBorrowed(), "the connection was freed under its borrower");
+  }
+
+  @Quick
+  public void aReturnWhileThePoolDecidesWhetherToGrowCausesNoLogin() {
+    Slot<AtomicInteger> held = withRoom.borrow();
+    withRoom.together(withRoom::useOnce, () -> held.release(held.ticket()));
+    require(withRoom.database.open.get() == 1, "a waiter that a return serves has cost a login");
   }
 
   public void replacingConnectionsNeverExceedsMaxSizeOrStrandsAWaiter() {
