@@ -7,8 +7,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
  *
  * <p>A login helps only a caller who would still be waiting when it ends. So this watches for a
  * fifth of a login's time how fast returns are serving the queue, and approves a login for each
- * waiter whom they will not reach until a further such window after the login's end. Slow queries thus get their connections all at once, and
- * a spike of quick ones gets none.
+ * waiter whom they will not reach until a further such window after the login's end. Slow queries
+ * thus get their connections all at once, and a spike of quick ones gets none.
  *
  * <p>A process that is short of CPU makes quick queries look slow for a while. So unless the queue
  * stood still through a window that ended on time, a second window must agree with the first.

@@ -130,8 +130,7 @@ public final class SharedCap extends Quota {
   }
 
   /** Takes the first of the places that a pool wants, or puts it in line for them. */
-  synchronized boolean tryTakeOrJoinLine(
-      Share share, int wanted, boolean burst, boolean troubled) {
+  synchronized boolean tryTakeOrJoinLine(Share share, int wanted, boolean burst, boolean troubled) {
     if (tryTake(share)) {
       return true;
     }
@@ -300,7 +299,9 @@ public final class SharedCap extends Quota {
 
   /** Whether the fleet is about to grant a place. */
   synchronized boolean expectsGrant() {
-    return fleet.allowed() < limit && fleet.shortage() == null && now() - movedAt < Rebalancer.ROUND;
+    return fleet.allowed() < limit
+        && fleet.shortage() == null
+        && now() - movedAt < Rebalancer.ROUND;
   }
 
   long now() {

@@ -76,8 +76,9 @@ final class Transfers {
 
   /**
    * With more tenants than places, one that holds none is always first in line. A busy tenant would
-   * then never get a second connection, however long its callers wait. So during a burst it may have every other
-   * place, if it has as many callers to serve with each as the head of the line has.
+   * then never get a second connection, however long its callers wait. So during a burst it may
+   * have every other place, if it has as many callers to serve with each as the head of the line
+   * has.
    */
   private boolean mayPassTheLine(TenantShare busy) {
     TenantShare head = shares.line.first();
