@@ -43,6 +43,8 @@ public final class SqlFacts {
   private @Nullable Boolean asksForReadOnly;
   private @Nullable Boolean callsFunction;
   private @Nullable Set<String> assignedVariables;
+  private @Nullable Set<String> assignedSettings;
+  private @Nullable Verb verb;
 
   SqlFacts(SqlScanner scanner, String sql, int facts) {
     this.scanner = scanner;
@@ -72,6 +74,15 @@ public final class SqlFacts {
       return SqlKind.SESSION;
     }
     return (facts & ~OF_QUERY) == 0 ? SqlKind.QUERY : SqlKind.WRITE;
+  }
+
+  public Verb verb() {
+    Verb known = verb;
+    if (known == null) {
+      known = Verb.of(this);
+      verb = known;
+    }
+    return known;
   }
 
   /** Whether any of its statements begins a transaction, or the text is in doubt. */
@@ -188,6 +199,16 @@ public final class SqlFacts {
     if (known == null) {
       known = Set.copyOf(readAssignments());
       assignedVariables = known;
+    }
+    return known;
+  }
+
+  /** Returns the setting of PostgreSQL's that it assigns or resets, if that is all it does. */
+  public Set<String> assignedSettings() {
+    Set<String> known = assignedSettings;
+    if (known == null) {
+      known = has(Fact.CHANGES_SETTING) ? SettingAssignment.in(sql) : Set.of();
+      assignedSettings = known;
     }
     return known;
   }

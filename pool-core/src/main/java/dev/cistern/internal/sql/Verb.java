@@ -28,7 +28,7 @@ public enum Verb {
           Map.entry("savepoint", CONTROL),
           Map.entry("release", CONTROL));
 
-  public static Verb of(SqlFacts sql) {
+  static Verb of(SqlFacts sql) {
     if (sql.mayHaveSeveralResults()) {
       return OTHER;
     } else if (sql.kind() == SqlKind.QUERY) {

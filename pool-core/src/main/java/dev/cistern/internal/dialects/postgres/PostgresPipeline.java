@@ -102,7 +102,12 @@ final class PostgresPipeline implements Pipeline {
 
   @Override
   public boolean canUndo(Set<String> variables) {
-    return variables.stream().allMatch(PostgresBanding::isCustomSetting);
+    for (String name : variables) {
+      if (!PostgresBanding.isCustomSetting(name)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   @Override
@@ -116,16 +121,14 @@ final class PostgresPipeline implements Pipeline {
 
   @Override
   public Set<String> settingsChangedBy(SqlFacts sql) {
-    String name = PostgresAssignment.settingOf(sql);
-    return name != null && (isSearchPath(name) || PostgresBanding.isCustomSetting(name))
-        ? Set.of(name)
-        : Set.of();
+    Set<String> names = sql.assignedSettings();
+    return names.contains(SEARCH_PATH) || canUndo(names) ? names : Set.of();
   }
 
   /** Not for {@code set_config}, whose parameters may make it local to the statement. */
   @Override
   public Runnable withdrawFor(SqlFacts sql) {
-    Set<String> names = Verb.of(sql) == Verb.CONTROL ? settingsChangedBy(sql) : Set.of();
+    Set<String> names = sql.verb() == Verb.CONTROL ? settingsChangedBy(sql) : Set.of();
     if (names.isEmpty()) {
       return () -> {};
     }

@@ -102,7 +102,7 @@ final class PrimaryLeg extends Leg {
   private static boolean mayCommit(SqlFacts sql) {
     return sql.endsTransaction()
         || sql.mayHaveSeveralResults()
-        || !(sql.changesTransaction() || Verb.of(sql) == Verb.DATA);
+        || !(sql.changesTransaction() || sql.verb() == Verb.DATA);
   }
 
   /**

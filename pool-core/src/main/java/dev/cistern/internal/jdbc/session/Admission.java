@@ -118,7 +118,7 @@ final class Admission {
     if (!carriesWork || transaction.state() != NONE || sql.text().length() > LONGEST_CARRIER) {
       return false;
     }
-    return Verb.of(sql) != Verb.OTHER
+    return sql.verb() != Verb.OTHER
         && !leftovers.isOpaque()
         && (leftovers.mayBeLeftBy(sql) ? onlySetsVariables(sql) : !sql.endsTransaction());
   }
@@ -153,7 +153,7 @@ final class Admission {
   }
 
   private boolean isPlain(SqlFacts sql) {
-    return sql.kind() == SqlKind.QUERY ? !routines.mayWrite(sql) : Verb.of(sql) != Verb.OTHER;
+    return sql.kind() == SqlKind.QUERY ? !routines.mayWrite(sql) : sql.verb() != Verb.OTHER;
   }
 
   /** Runs a statement with the owed work in front of it, if it can be. */

@@ -1,15 +1,13 @@
-package dev.cistern.internal.dialects.postgres;
+package dev.cistern.internal.sql;
 
-import dev.cistern.internal.sql.Fact;
-import dev.cistern.internal.sql.SqlFacts;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
-/** Recognises the plainest ways to change one setting. Any other spelling costs a whole reset. */
-final class PostgresAssignment {
+/** Recognises the plainest ways to change one of PostgreSQL's settings. */
+final class SettingAssignment {
   private static final int LONGEST_TEXT = 4096;
   private static final String NAME = "([a-z_][a-z0-9_.]{0,62})";
   private static final String VALUE = "(?:\\?|'[^'\\\\]*+')(?:::(?:text|varchar))?";
@@ -23,22 +21,22 @@ final class PostgresAssignment {
               "select\\s++(?:pg_catalog\\.)?set_config\\s*+\\(\\s*+'%s'\\s*+,\\s*+%s\\s*+,\\s*+(?:false|\\?)\\s*+\\)"
                   .formatted(NAME, VALUE)));
 
-  private PostgresAssignment() {}
+  private SettingAssignment() {}
 
   private static Pattern form(String statement) {
     return Pattern.compile("(?i)\\s*+" + statement + "[\\s;]*+");
   }
 
-  /** Returns the setting's name in lower case, or null if the text may do anything else. */
-  static @Nullable String settingOf(SqlFacts sql) {
-    if (sql.has(Fact.CHANGES_SETTING) && sql.text().length() <= LONGEST_TEXT) {
+  /** Returns the setting's name in lower case, or none if the text may do anything else. */
+  static Set<String> in(String sql) {
+    if (sql.length() <= LONGEST_TEXT) {
       for (Pattern form : FORMS) {
-        Matcher match = form.matcher(sql.text());
+        Matcher match = form.matcher(sql);
         if (match.matches()) {
-          return match.group(1).toLowerCase(Locale.ROOT);
+          return Set.of(match.group(1).toLowerCase(Locale.ROOT));
         }
       }
     }
-    return null;
+    return Set.of();
   }
 }
