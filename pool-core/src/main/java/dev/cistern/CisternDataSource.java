@@ -4,8 +4,6 @@ import dev.cistern.config.InvalidSettingException;
 import dev.cistern.config.PoolSettings;
 import dev.cistern.internal.dialects.Position;
 import dev.cistern.internal.engine.Pool;
-import dev.cistern.internal.engine.Scheduler;
-import dev.cistern.internal.engine.SharedCap;
 import dev.cistern.internal.fleet.Fleet;
 import dev.cistern.internal.jdbc.BorrowRequest;
 import dev.cistern.internal.jdbc.ConnectionPool;
@@ -56,7 +54,7 @@ public final class CisternDataSource implements DataSource, CisternPool, AutoClo
 
   /** Creates a pool to be set up as a JavaBean. It starts on first use. */
   public CisternDataSource() {
-    this(new Lifecycle(PoolSettings.builder().build(), null, null));
+    this(new Lifecycle(PoolSettings.builder().build(), null, null), null);
   }
 
   /**
@@ -74,18 +72,10 @@ public final class CisternDataSource implements DataSource, CisternPool, AutoClo
    * @throws InvalidSettingException if there is no URL, or no driver for it
    */
   public CisternDataSource(PoolSettings settings) {
-    this(settings, null, null);
+    this(Lifecycle.start(settings, null, null), null);
   }
 
-  /** Starts a pool on a given scheduler and under a given cap; null stands for its own. */
-  CisternDataSource(PoolSettings settings, @Nullable Scheduler scheduler, @Nullable SharedCap cap) {
-    this(Lifecycle.start(settings, scheduler, cap));
-  }
-
-  CisternDataSource(Lifecycle own) {
-    this(own, null);
-  }
-
+  /** Takes the controls of the pool's tenant, or null for a pool that stands alone. */
   CisternDataSource(Lifecycle own, @Nullable PoolControls ofTenant) {
     this.own = own;
     this.all = new UserPools(own);
@@ -179,12 +169,7 @@ public final class CisternDataSource implements DataSource, CisternPool, AutoClo
 
   @Override
   public PoolHealth health() {
-    try {
-      PoolHealth health = own.started().pool().engine().health();
-      return own.fleet().map(fleet -> fleet.explain(health)).orElse(health);
-    } catch (SQLException cannotStart) {
-      return new PoolHealth(PoolHealth.Status.DOWN, String.valueOf(cannotStart.getMessage()));
-    }
+    return all.health();
   }
 
   @Override

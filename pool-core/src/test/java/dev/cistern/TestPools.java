@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.runAsync;
 
 import dev.cistern.config.PoolSettings;
 import dev.cistern.internal.engine.Scheduler;
+import dev.cistern.internal.jdbc.Lifecycle;
 import dev.cistern.testkit.FakeClock;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -20,7 +21,7 @@ public final class TestPools {
 
   /** Like {@link #on(FakeClock, PoolSettings)}, with a scheduler that adds to the clock's. */
   static CisternDataSource on(FakeClock clock, Scheduler scheduler, PoolSettings settings) {
-    CisternDataSource pool = new CisternDataSource(settings, scheduler, null);
+    CisternDataSource pool = start(settings, scheduler);
     clock.beforeClose(pool::close);
     return pool;
   }
@@ -34,7 +35,11 @@ public final class TestPools {
    * slow the machine is, it never pings, checks its catalog for age, commits early or times out.
    */
   public static CisternDataSource timeless(PoolSettings settings) {
-    return new CisternDataSource(settings, new StoppedClock(), null);
+    return start(settings, new StoppedClock());
+  }
+
+  private static CisternDataSource start(PoolSettings settings, Scheduler scheduler) {
+    return new CisternDataSource(Lifecycle.start(settings, scheduler, null), null);
   }
 
   private static final class StoppedClock implements Scheduler {

@@ -13,6 +13,7 @@ import dev.cistern.internal.keyed.tenant.LoginReader;
 import dev.cistern.internal.keyed.tenant.PoolControls;
 import dev.cistern.internal.url.JdbcUrl;
 import dev.cistern.monitor.Cancellation;
+import dev.cistern.monitor.PoolHealth;
 import dev.cistern.monitor.PoolSnapshot;
 import dev.cistern.monitor.PoolStats;
 import dev.cistern.monitor.StatementStats;
@@ -174,6 +175,16 @@ public final class UserPools implements PoolControls {
   public PoolSnapshot snapshot() {
     PoolSnapshot seen = own.snapshot();
     return others == null ? seen : seen.with(stats());
+  }
+
+  /** Returns the health of the data source's own pool, which this starts if need be. */
+  public PoolHealth health() {
+    try {
+      PoolHealth health = own.started().pool().engine().health();
+      return own.fleet().map(fleet -> fleet.explain(health)).orElse(health);
+    } catch (SQLException cannotStart) {
+      return new PoolHealth(PoolHealth.Status.DOWN, String.valueOf(cannotStart.getMessage()));
+    }
   }
 
   public void close() {

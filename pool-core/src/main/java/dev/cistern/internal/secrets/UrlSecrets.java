@@ -2,8 +2,6 @@ package dev.cistern.internal.secrets;
 
 import dev.cistern.internal.url.JdbcUrl;
 import dev.cistern.internal.url.JdbcUrl.Property;
-import java.net.URLDecoder;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -16,7 +14,7 @@ import java.util.regex.Pattern;
  * its name as the sign of how the list is separated. Where the end of a secret is in doubt, more is
  * taken for secret.
  */
-public final class UrlSecrets {
+final class UrlSecrets {
 
   /** The parts of an Oracle descriptor, or a MySQL address, that only hold further parts. */
   private static final Pattern GROUP_NAME =
@@ -53,15 +51,6 @@ public final class UrlSecrets {
   private static boolean isHarmless(String name, String value) {
     return Harmless.isProperty(name, JdbcUrl.decode(value))
         || (GROUP_NAME.matcher(name).matches() && value.stripLeading().startsWith("("));
-  }
-
-  /** Undoes percent-encoding. Text that is not validly encoded stands for itself. */
-  public static String decode(String text) {
-    try {
-      return URLDecoder.decode(text, StandardCharsets.UTF_8);
-    } catch (IllegalArgumentException notEncoded) {
-      return text;
-    }
   }
 
   /** Finds a password without a name, which runs up to an at sign. */
