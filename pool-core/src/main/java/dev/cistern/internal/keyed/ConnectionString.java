@@ -127,8 +127,8 @@ public final class ConnectionString {
   private void add(String name, String value) {
     Attribute attribute = Attribute.find(name);
     // Two spellings of one attribute would otherwise compete unseen.
-    String plain =
-        plain(attribute != null ? attribute.title : name).replaceFirst("^accountname$", "account");
+    String spelt = plain(attribute != null ? attribute.title : name);
+    String plain = spelt.equals("accountname") ? "account" : spelt;
     if (byPlainName.put(plain, value) != null) {
       throw new InvalidSettingException(name, null, "it is given twice");
     }

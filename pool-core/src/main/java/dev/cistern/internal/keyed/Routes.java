@@ -49,10 +49,6 @@ final class Routes {
         });
   }
 
-  int size() {
-    return byAddress.size();
-  }
-
   private void forget(Address address) {
     if (byAddress.remove(address) != null) {
       spent.addAndGet(-cost(address));

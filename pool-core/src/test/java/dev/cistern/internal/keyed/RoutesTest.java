@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cistern.config.PoolSettings;
 import dev.cistern.internal.jdbc.Lifecycle;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class RoutesTest {
@@ -13,11 +15,15 @@ class RoutesTest {
 
   @Test
   void endlessSpellingsStayWithinTheBudget() {
+    List<Address> remembered = new ArrayList<>();
     for (int i = 0; i < 1_000; i++) {
-      routes.remember(address(" ".repeat(10_000) + i), pool);
-      assertThat(routes.size()).isLessThan(105);
+      Address spelling = address(" ".repeat(10_000) + i);
+      routes.remember(spelling, pool);
+      remembered.add(spelling);
+      remembered.removeIf(earlier -> routes.find(earlier) == null);
+      assertThat(remembered).hasSizeLessThan(105);
     }
-    assertThat(routes.size()).isPositive();
+    assertThat(remembered).isNotEmpty();
   }
 
   @Test

@@ -5,7 +5,6 @@ import static dev.cistern.dialect.ErrorKind.RETIRE;
 import static dev.cistern.dialect.ErrorKind.SUSPECT_SIBLINGS;
 import static dev.cistern.dialect.ErrorKind.WAKING_UP;
 
-import dev.cistern.dialect.Banding;
 import dev.cistern.dialect.ErrorRules;
 import dev.cistern.internal.dialects.BuiltInDialect;
 import dev.cistern.internal.dialects.FetchStyle;
@@ -47,15 +46,13 @@ public final class DatabricksDialect extends BuiltInDialect {
           Lexer.NESTED_COMMENTS | Lexer.BACKTICK_NAMES,
           Lexer.BACKSLASHES);
 
-  private static final Banding BANDING = new DatabricksBanding();
-
   public DatabricksDialect() {
     super(
         "Databricks",
         "com.databricks.client.jdbc.Driver",
         ERRORS,
         SCANNER,
-        BANDING,
+        new DatabricksBanding(),
         FetchStyle.IGNORED);
   }
 

@@ -6,7 +6,6 @@ import static dev.cistern.dialect.ErrorKind.RETIRE;
 import static dev.cistern.dialect.ErrorKind.SERVER_FULL;
 import static dev.cistern.dialect.ErrorKind.SUSPECT_SIBLINGS;
 
-import dev.cistern.dialect.Banding;
 import dev.cistern.dialect.ErrorRules;
 import dev.cistern.dialect.SessionReset;
 import dev.cistern.internal.dialects.BuiltInDialect;
@@ -54,10 +53,8 @@ public final class Db2Dialect extends BuiltInDialect {
                   Fact.CHANGES_TRANSACTION),
           0);
 
-  private static final Banding BANDING = new Db2Banding();
-
   public Db2Dialect() {
-    super("Db2", "com.ibm.db2.jcc.DB2Driver", ERRORS, SCANNER, BANDING, FetchStyle.LOGIN_PROPERTY);
+    super("Db2", "com.ibm.db2.jcc.DB2Driver", ERRORS, SCANNER, new Db2Banding(), FetchStyle.LOGIN_PROPERTY);
   }
 
   @Override

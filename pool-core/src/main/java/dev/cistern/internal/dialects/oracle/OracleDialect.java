@@ -8,7 +8,6 @@ import static dev.cistern.dialect.ErrorKind.SERVER_FULL;
 import static dev.cistern.dialect.ErrorKind.SUSPECT_SIBLINGS;
 import static dev.cistern.dialect.ErrorKind.WAKING_UP;
 
-import dev.cistern.dialect.Banding;
 import dev.cistern.dialect.ErrorRules;
 import dev.cistern.dialect.SessionReset;
 import dev.cistern.internal.dialects.BuiltInDialect;
@@ -57,10 +56,8 @@ public final class OracleDialect extends BuiltInDialect {
               .phrases("execute immediate", Fact.CHANGES_SESSION, Fact.RUNS_UNSEEN_SQL),
           Lexer.FLAT_COMMENTS | Lexer.Q_STRINGS);
 
-  private static final Banding BANDING = new OracleBanding();
-
   public OracleDialect() {
-    super("Oracle", "oracle.jdbc.OracleDriver", ERRORS, SCANNER, BANDING, FetchStyle.ROWS);
+    super("Oracle", "oracle.jdbc.OracleDriver", ERRORS, SCANNER, new OracleBanding(), FetchStyle.ROWS);
   }
 
   @Override

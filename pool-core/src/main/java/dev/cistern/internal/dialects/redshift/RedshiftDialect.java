@@ -1,6 +1,5 @@
 package dev.cistern.internal.dialects.redshift;
 
-import dev.cistern.dialect.Banding;
 import dev.cistern.internal.dialects.BuiltInDialect;
 import dev.cistern.internal.dialects.BulkPath;
 import dev.cistern.internal.dialects.FetchStyle;
@@ -14,15 +13,13 @@ import java.util.Map;
  */
 public final class RedshiftDialect extends BuiltInDialect {
 
-  private static final Banding BANDING = new RedshiftBanding();
-
   public RedshiftDialect() {
     super(
         "Redshift",
         "com.amazon.redshift.Driver",
         PostgresDialect.ERRORS,
         PostgresDialect.SCANNER,
-        BANDING,
+        new RedshiftBanding(),
         FetchStyle.CURSOR);
   }
 

@@ -4,7 +4,6 @@ import static dev.cistern.dialect.ErrorKind.CREDENTIALS_REJECTED;
 import static dev.cistern.dialect.ErrorKind.RETIRE;
 import static dev.cistern.dialect.ErrorKind.SUSPECT_SIBLINGS;
 
-import dev.cistern.dialect.Banding;
 import dev.cistern.dialect.ErrorRules;
 import dev.cistern.internal.dialects.BuiltInDialect;
 import dev.cistern.internal.dialects.FetchStyle;
@@ -44,15 +43,13 @@ public final class SnowflakeDialect extends BuiltInDialect {
               .with(Vocabulary.SEPARATOR, "->>"),
           Lexer.SLASH_COMMENTS | Lexer.BACKSLASH_IN_STRINGS | Lexer.DOLLAR_STRINGS);
 
-  private static final Banding BANDING = new SnowflakeBanding();
-
   public SnowflakeDialect() {
     super(
         "Snowflake",
         "net.snowflake.client.jdbc.SnowflakeDriver",
         ERRORS,
         SCANNER,
-        BANDING,
+        new SnowflakeBanding(),
         FetchStyle.IGNORED);
   }
 

@@ -7,7 +7,6 @@ import static dev.cistern.dialect.ErrorKind.SERVER_FULL;
 import static dev.cistern.dialect.ErrorKind.SUSPECT_SIBLINGS;
 import static dev.cistern.dialect.ErrorKind.WAKING_UP;
 
-import dev.cistern.dialect.Banding;
 import dev.cistern.dialect.ErrorRules;
 import dev.cistern.dialect.SessionReset;
 import dev.cistern.internal.dialects.BuiltInDialect;
@@ -61,15 +60,13 @@ public final class SqlServerDialect extends BuiltInDialect {
               .with(Vocabulary.UNSEPARATED_SET, "set"),
           Lexer.NESTED_COMMENTS | Lexer.BRACKET_NAMES);
 
-  private static final Banding BANDING = new SqlServerBanding();
-
   public SqlServerDialect() {
     super(
         "SQL Server",
         "com.microsoft.sqlserver.jdbc.SQLServerDriver",
         ERRORS,
         SCANNER,
-        BANDING,
+        new SqlServerBanding(),
         FetchStyle.IGNORED);
   }
 

@@ -4,7 +4,6 @@ import static dev.cistern.dialect.ErrorKind.CREDENTIALS_REJECTED;
 import static dev.cistern.dialect.ErrorKind.RETIRE;
 import static dev.cistern.dialect.ErrorKind.SERVER_FULL;
 
-import dev.cistern.dialect.Banding;
 import dev.cistern.dialect.ErrorRules;
 import dev.cistern.dialect.SessionReset;
 import dev.cistern.internal.dialects.BuiltInDialect;
@@ -53,15 +52,13 @@ public final class TeradataDialect extends BuiltInDialect {
               .statements("set", Fact.CHANGES_SESSION),
           0);
 
-  private static final Banding BANDING = new TeradataBanding();
-
   public TeradataDialect() {
     super(
         "Teradata",
         "com.teradata.jdbc.TeraDriver",
         ERRORS,
         SCANNER,
-        BANDING,
+        new TeradataBanding(),
         FetchStyle.LOGIN_PROPERTY);
   }
 

@@ -3,6 +3,7 @@ package dev.cistern.internal.keyed.tenant;
 import dev.cistern.internal.engine.TenantShare;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,13 +59,7 @@ final class TenantState {
   }
 
   List<TenantPool> pools() {
-    List<TenantPool> present = new ArrayList<>();
-    for (TenantPool pool : pools) {
-      if (pool != null) {
-        present.add(pool);
-      }
-    }
-    return present;
+    return pools.stream().flatMap(Stream::ofNullable).toList();
   }
 
   boolean isNeeded() {
