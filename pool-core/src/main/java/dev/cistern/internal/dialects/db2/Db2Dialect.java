@@ -54,7 +54,13 @@ public final class Db2Dialect extends BuiltInDialect {
           0);
 
   public Db2Dialect() {
-    super("Db2", "com.ibm.db2.jcc.DB2Driver", ERRORS, SCANNER, new Db2Banding(), FetchStyle.LOGIN_PROPERTY);
+    super(
+        "Db2",
+        "com.ibm.db2.jcc.DB2Driver",
+        ERRORS,
+        SCANNER,
+        new Db2Banding(),
+        FetchStyle.LOGIN_PROPERTY);
   }
 
   @Override

@@ -57,7 +57,13 @@ public final class OracleDialect extends BuiltInDialect {
           Lexer.FLAT_COMMENTS | Lexer.Q_STRINGS);
 
   public OracleDialect() {
-    super("Oracle", "oracle.jdbc.OracleDriver", ERRORS, SCANNER, new OracleBanding(), FetchStyle.ROWS);
+    super(
+        "Oracle",
+        "oracle.jdbc.OracleDriver",
+        ERRORS,
+        SCANNER,
+        new OracleBanding(),
+        FetchStyle.ROWS);
   }
 
   @Override
