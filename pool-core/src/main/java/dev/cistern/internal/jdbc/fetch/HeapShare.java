@@ -19,10 +19,6 @@ final class HeapShare {
     this.total = total;
   }
 
-  synchronized long claimed() {
-    return claimed;
-  }
-
   synchronized long unclaimed() {
     return total - claimed;
   }

@@ -205,13 +205,13 @@ class BlockSizeTest {
       strings = {"last row", "error", "close", "next query", "next result", "abort", "return"})
   void aResultGivesBackTheHeapHoweverItEnds(String end) throws SQLException {
     serve(1_000, row -> 256);
-    long claimed = HeapShare.OF_THIS_JVM.claimed();
+    long free = HeapShare.OF_THIS_JVM.unclaimed();
     Connection connection = borrow(AUTO, LEAST_FIRST_BLOCK);
     ResultSet result = begin(connection, QUERY);
     for (int row = 0; row < BlockSizer.FIRST_ROWS; row++) {
       result.next();
     }
-    assertThat(HeapShare.OF_THIS_JVM.claimed()).isGreaterThan(claimed);
+    assertThat(HeapShare.OF_THIS_JVM.unclaimed()).isLessThan(free);
     switch (end) {
       case "last row" -> Rows.readOn(result);
       case "error" -> {
@@ -227,7 +227,7 @@ class BlockSizeTest {
       }
       default -> connection.close();
     }
-    assertThat(HeapShare.OF_THIS_JVM.claimed()).isEqualTo(claimed);
+    assertThat(HeapShare.OF_THIS_JVM.unclaimed()).isEqualTo(free);
     connection.close();
   }
 

@@ -41,13 +41,13 @@ class FirstBlockTest {
 
   @Test
   void aQueryThatHasRunBeforeComesInOneBlockAndHoldsNoHeapAfterwards() throws SQLException {
-    long claimed = HeapShare.OF_THIS_JVM.claimed();
+    long free = HeapShare.OF_THIS_JVM.unclaimed();
     try (var pool = Jdbc.pool(database.properties(), AUTO)) {
       assertThat(blocksOf(pool, NARROW)).isGreaterThan(1);
       assertThat(blocksOf(pool, NARROW)).isOne();
       assertThat(blocksOf(pool, NARROW + " WHERE true")).isGreaterThan(1);
     }
-    assertThat(HeapShare.OF_THIS_JVM.claimed()).isEqualTo(claimed);
+    assertThat(HeapShare.OF_THIS_JVM.unclaimed()).isEqualTo(free);
   }
 
   @Test
@@ -104,10 +104,10 @@ class FirstBlockTest {
   @Test
   void newQueriesGetMoreThanTheLeastFirstBlockOnlyWhileHugeRowsWouldFitTheHeap()
       throws SQLException {
-    long claimed = HeapShare.OF_THIS_JVM.claimed();
+    long free = HeapShare.OF_THIS_JVM.unclaimed();
     try (var pool = Jdbc.pool(database.properties(), AUTO);
         Connection connection = pool.getConnection()) {
-      long fitIfHuge = HeapShare.OF_THIS_JVM.unclaimed() / (2 << 20);
+      long fitIfHuge = free / (2 << 20);
       List<Integer> sizes = new ArrayList<>();
       for (int query = 0; query < 40; query++) {
         sizes.add(begin(connection, NARROW + " LIMIT " + (1_000 + query)).getFetchSize());
@@ -117,7 +117,7 @@ class FirstBlockTest {
       assertThat(sizes.stream().filter(rows -> rows > 64).mapToLong(rows -> rows).sum())
           .isLessThanOrEqualTo(fitIfHuge);
     }
-    assertThat(HeapShare.OF_THIS_JVM.claimed()).isEqualTo(claimed);
+    assertThat(HeapShare.OF_THIS_JVM.unclaimed()).isEqualTo(free);
   }
 
   @ParameterizedTest
