@@ -22,9 +22,7 @@ final class Executions {
 
   /** Whether a statement can go straight to the driver. */
   static boolean canGoDirectly(Borrow borrow, SqlFacts sql) {
-    return borrow.fetch == null
-        && borrow.logical == null
-        && borrow.session.statements.isIndifferentTo(sql);
+    return borrow.fetch == null && borrow.session.statements.isIndifferentTo(sql);
   }
 
   /** Like {@link #run}, but straight to the driver if it can be. */
@@ -32,6 +30,9 @@ final class Executions {
       throws SQLException {
     if (!canGoDirectly(borrow, sql)) {
       return run(borrow, sql, statement, execution);
+    }
+    if (borrow.logical != null) {
+      borrow.logical.beforeStatement(sql);
     }
     borrow.session.statements.noteDirect(sql);
     return execution.call();

@@ -170,7 +170,7 @@ abstract class AbstractLogicalConnection implements LogicalConnection {
   }
 
   private boolean isPinned(Session current) throws SQLException {
-    if (pin == null) {
+    if (pin == null && !current.isUntouched()) {
       // Its query would come between a pinning statement and the question about that.
       current.settleDoubts();
     }
