@@ -1,10 +1,11 @@
 package dev.cistern.internal.dialects.mysql;
 
 import dev.cistern.dialect.SessionReset;
+import dev.cistern.internal.dialects.Reflection;
 import dev.cistern.internal.dialects.Sql;
 import dev.cistern.internal.dialects.VariableReset;
 import dev.cistern.internal.dialects.VendorConnection;
-import dev.cistern.internal.url.JdbcUrl;
+import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -59,11 +60,7 @@ final class MySqlReset implements VariableReset {
   static @Nullable SessionReset prepare(Connection connection) throws SQLException {
     VendorConnection mariaDb = VendorConnection.of(connection, MySqlFamilyDialect.MARIADB_DRIVER);
     if (mariaDb != null) {
-      // A replica has a second session that the reset misses, and initSql is not run again.
-      JdbcUrl url = JdbcUrl.parse(connection.getMetaData().getURL());
-      boolean beyond =
-          url.mode().matches("replication|load.?balance.?read") || url.property("initSql") != null;
-      return beyond ? null : of(connection, mariaDb, "reset");
+      return isBeyondReset(mariaDb) ? null : of(connection, mariaDb, "reset");
     }
     VendorConnection mySql = VendorConnection.of(connection, MySqlFamilyDialect.MYSQL_DRIVER);
     return mySql == null || cachesServerStatements(mySql)
@@ -146,6 +143,19 @@ final class MySqlReset implements VariableReset {
   private String roleAtLogin() {
     String role = Objects.requireNonNullElse(atLogin.role(), "NONE");
     return mariaDbServer ? Sql.quote(role, "`") : role;
+  }
+
+  /**
+   * A replica has a second session that the reset misses, and {@code initSql} is not run again. The
+   * driver's URL tells both too, but building that takes half as long as a login.
+   */
+  private static boolean isBeyondReset(VendorConnection mariaDb) throws SQLException {
+    Object options = Reflection.getter(mariaDb.connection(), "getContext", "getConf").get();
+    String mode = Reflection.getter(options, "haMode").get().toString();
+    Method initSql = Reflection.hidden(options, "initSql"); // The oldest drivers have none.
+    return mode.equals("REPLICATION")
+        || mode.equals("LOAD_BALANCE_READ")
+        || (initSql != null && Reflection.invoke(initSql, options) != null);
   }
 
   /** MySQL's driver would go on using statements that the reset has dropped on the server. */

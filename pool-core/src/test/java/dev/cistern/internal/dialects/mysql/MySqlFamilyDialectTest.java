@@ -158,6 +158,7 @@ class MySqlFamilyDialectTest {
     "mariadb, useResetConnection=false",
     "mariadb, initSql=DO 1",
     "mariadb:replication,",
+    "mariadb:load-balance-read,",
     "mysql, paranoid=true",
     "mysql:loadbalance,",
     "mysql:replication,",
