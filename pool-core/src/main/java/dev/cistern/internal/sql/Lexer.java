@@ -64,6 +64,15 @@ public final class Lexer {
   /** In a routine, {@code SET} also assigns to the local variables. */
   public static final int SET_ASSIGNS_LOCALS = 1 << 16;
 
+  /** Whether each ASCII character may be part of a word. A table spares most branches of a scan. */
+  private static final boolean[] IN_WORD = new boolean[0x80];
+
+  static {
+    for (char c = 0; c < IN_WORD.length; c++) {
+      IN_WORD[c] = isLetter(c) || isDigit(c) || c == '$';
+    }
+  }
+
   private Lexer() {}
 
   /** Skips white space and comments, to the next token, the end, or {@link #IN_DOUBT}. */
@@ -176,7 +185,7 @@ public final class Lexer {
   }
 
   static boolean continuesWord(char c) {
-    return isLetter(c) || isDigit(c) || c == '$';
+    return c >= IN_WORD.length || IN_WORD[c];
   }
 
   static int numberEnd(String sql, int from) {

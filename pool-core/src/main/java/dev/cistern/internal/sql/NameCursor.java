@@ -12,6 +12,7 @@ final class NameCursor {
   private final String sql;
   private final int rules;
   private int end;
+  private int nextStart;
   private char first;
   private @Nullable String schema;
   private @Nullable String name;
@@ -19,25 +20,22 @@ final class NameCursor {
   NameCursor(String sql, int rules) {
     this.sql = sql;
     this.rules = rules;
+    endAt(0);
   }
 
   boolean next() {
-    int start = after(end);
+    int start = nextStart;
     if (start == sql.length()) {
       return false;
     }
     first = sql.charAt(start);
     schema = null;
     name = null;
-    if (!startsName(start)) {
-      end = Lexer.tokenEnd(sql, start, rules);
+    if (!readPart(start)) {
+      endAt(Lexer.tokenEnd(sql, start, rules));
       return true;
     }
-    readPart(start);
-    while (precedes('.') && startsName(after(after(end) + 1))) {
-      schema = name;
-      readPart(after(after(end) + 1));
-    }
+    while (precedes('.') && readPart(after(nextStart + 1))) {}
     return true;
   }
 
@@ -67,38 +65,40 @@ final class NameCursor {
   }
 
   boolean precedes(char sign) {
-    return Lexer.charAt(sql, after(end)) == sign;
+    return Lexer.charAt(sql, nextStart) == sign;
   }
 
   /** Moves from a comma to the last of a list that holds only strings, digits and parameters. */
   void skipValues() {
+    int listEnd = end;
     int at = end;
     while (at < sql.length()) {
       char c = sql.charAt(at);
       if (c == '\'') {
         at = Lexer.stringEnd(sql, at, rules);
       } else if (c == ',') {
-        end = ++at;
+        listEnd = ++at;
       } else if (c <= ' ' || c == '?' || Lexer.isDigit(c)) {
         at++;
       } else {
         break;
       }
     }
+    endAt(listEnd);
   }
 
   /** Moves past any list of columns if {@code AS} comes after that, and returns whether it does. */
   boolean skipColumnsBeforeAs() {
-    int at = after(end);
+    int at = nextStart;
     if (Lexer.charAt(sql, at) == '(') {
       do {
         at = after(at + 1);
-        at = startsName(at) ? after(Lexer.tokenEnd(sql, at, rules)) : at;
+        at = nameEnd(at) > at ? after(Lexer.tokenEnd(sql, at, rules)) : at;
       } while (Lexer.charAt(sql, at) == ',');
       at = Lexer.charAt(sql, at) == ')' ? after(at + 1) : sql.length();
     }
     boolean found = Lexer.wordEnd(sql, at) == at + 2 && Vocabulary.spells(sql, at, "as");
-    end = found ? at : end;
+    endAt(found ? at : end);
     return found;
   }
 
@@ -107,22 +107,40 @@ final class NameCursor {
     return start == Lexer.IN_DOUBT ? sql.length() : Math.min(start, sql.length());
   }
 
-  private boolean startsName(int start) {
-    char c = Lexer.charAt(sql, start);
-    if (!Lexer.continuesWord(c)) {
-      return c == '"' || (c == '`' && Lexer.has(rules, Lexer.BACKTICK_NAMES));
-    }
-    int tokenEnd = Lexer.tokenEnd(sql, start, rules);
-    int wordEnd = Lexer.wordEnd(sql, start);
-    return Lexer.isLetter(c)
-        ? tokenEnd == wordEnd
-        : tokenEnd < wordEnd
-            && !AFTER_NUMBER.contains(sql.substring(tokenEnd, wordEnd).toLowerCase(Locale.ROOT));
+  private void endAt(int position) {
+    end = position;
+    nextStart = after(position);
   }
 
-  private void readPart(int start) {
-    boolean isWord = Lexer.continuesWord(sql.charAt(start));
-    end = isWord ? Lexer.wordEnd(sql, start) : Lexer.tokenEnd(sql, start, rules);
-    name = sql.substring(start, end);
+  /** Reads the next part of a qualified name, and returns false if none starts here. */
+  private boolean readPart(int start) {
+    int nameEnd = nameEnd(start);
+    if (nameEnd == start) {
+      return false;
+    }
+    schema = name;
+    name = sql.substring(start, nameEnd);
+    endAt(nameEnd);
+    return true;
+  }
+
+  /** Returns {@code start} if no name starts there. */
+  private int nameEnd(int start) {
+    char c = Lexer.charAt(sql, start);
+    if (!Lexer.continuesWord(c)) {
+      boolean isQuote = c == '"' || (c == '`' && Lexer.has(rules, Lexer.BACKTICK_NAMES));
+      return isQuote ? Lexer.tokenEnd(sql, start, rules) : start;
+    }
+    int wordEnd = Lexer.wordEnd(sql, start);
+    if (Lexer.isLetter(c)) {
+      boolean opensString =
+          Lexer.charAt(sql, wordEnd) == '\'' && Lexer.tokenEnd(sql, start, rules) > wordEnd;
+      return opensString ? start : wordEnd;
+    }
+    int numberEnd = Lexer.tokenEnd(sql, start, rules);
+    boolean isName =
+        numberEnd < wordEnd
+            && !AFTER_NUMBER.contains(sql.substring(numberEnd, wordEnd).toLowerCase(Locale.ROOT));
+    return isName ? wordEnd : start;
   }
 }

@@ -57,15 +57,20 @@ final class Tokens {
   /** Passes over values, and over words that mean nothing once a statement has opened. */
   private int plainEnd(int from) {
     int at = valuesEnd(from);
-    while (Lexer.isLetter(Lexer.charAt(sql, at))) {
-      int wordEnd = Lexer.wordEnd(sql, at + 1);
+    while (true) {
+      // A qualifier's dot matters only to the word after it.
+      int wordStart = Lexer.charAt(sql, at) == '.' ? at + 1 : at;
+      if (!Lexer.isLetter(Lexer.charAt(sql, wordStart))) {
+        return at;
+      }
+      int wordEnd = Lexer.wordEnd(sql, wordStart + 1);
       // A word before an apostrophe may change how that string is read.
-      if (Lexer.charAt(sql, wordEnd) == '\'' || !vocabulary.find(sql, at, wordEnd).isPlain()) {
-        break;
+      if (Lexer.charAt(sql, wordEnd) == '\''
+          || !vocabulary.find(sql, wordStart, wordEnd).isPlain()) {
+        return at;
       }
       at = valuesEnd(wordEnd);
     }
-    return at;
   }
 
   private int valuesEnd(int from) {
