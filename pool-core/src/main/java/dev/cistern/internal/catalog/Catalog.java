@@ -178,7 +178,7 @@ public final class Catalog {
       if (names.isEmpty()) {
         return names;
       }
-      Round round = graph.round(begun);
+      Round round = graph.round(names, begun);
       names.addAll(round.names());
       Set<Name> changed = compareVersions(connection, names);
       graph.finish(round, begun, host.nanoTime() - begun);

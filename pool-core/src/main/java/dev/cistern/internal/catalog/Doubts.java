@@ -19,8 +19,14 @@ public final class Doubts {
 
   private final Map<Key, Doubt> doubts = new LinkedHashMap<>();
   private boolean overflowed;
+  private boolean hadUnsettled;
+  private long expiresAt;
 
   public void add(Statement statement, Verdict assumed) {
+    hadUnsettled |= !assumed.isSettled();
+    if (doubts.isEmpty() || assumed.expiresAt() - expiresAt < 0) {
+      expiresAt = assumed.expiresAt();
+    }
     Key key = keyOf(statement);
     if (doubts.size() < MOST) {
       doubts.putIfAbsent(key, new Doubt(statement, assumed));
@@ -39,6 +45,11 @@ public final class Doubts {
 
   public boolean isEmpty() {
     return doubts.isEmpty();
+  }
+
+  /** Whether the verdicts are merely due for a check, and can be trusted a little longer. */
+  public boolean canWaitAt(long now) {
+    return !hadUnsettled && now - expiresAt < 0;
   }
 
   public boolean hasUnsettled() {

@@ -101,12 +101,12 @@ final class NameGraph {
   @GuardedBy("this")
   private Verdict judge(Code statement, long now) {
     Effects effects = statement.effects();
-
     boolean settled = true;
     boolean hidden = false;
     boolean lacksRelation = false;
     boolean isImplicit = false;
     long dueAt = now + DAYS.toNanos(365);
+    long expiresAt = dueAt;
     for (Link link : closure(statement.links())) {
       Name name = link.name();
       Entry entry = entries.get(name);
@@ -114,19 +114,20 @@ final class NameGraph {
       if (entry == null && !hasRoom(now)) {
         hidden = true;
         dueAt = earlier(dueAt, now + Pace.SHORTEST_TRUST);
+        expiresAt = earlier(expiresAt, dueAt);
       } else if (entry == null || code == null) {
         settled = false;
       } else {
         entry.usedAt = now;
         settled &= entry.isSettled();
         dueAt = earlier(dueAt, paceOf(name).dueAt(entry.checked.time));
+        expiresAt = earlier(expiresAt, paceOf(name).expiresAt(entry.checked.time));
         // One operator that writes must not make each query a write. The server refuses its writes
         // wherever the pool relies on there being none.
         isImplicit |= name.use() == Use.IMPLICIT;
         Effects own = code.effectsAs(link);
         boolean onlyWrites = own.reach() == Reach.WRITE && own.variables().isEmpty();
         effects = isImplicit && onlyWrites ? effects : effects.and(own);
-
         hidden |= code.isHidden() || (code.isMissing() && link.ifMissing() == IfMissing.HIDDEN);
         lacksRelation |= code.isMissing() && (name.use() == Use.READ || name.use() == Use.WRITE);
       }
@@ -139,7 +140,8 @@ final class NameGraph {
         settled,
         hidden,
         lacksRelation,
-        dueAt);
+        dueAt,
+        expiresAt);
   }
 
   private static long earlier(long one, long other) {
@@ -228,7 +230,7 @@ final class NameGraph {
           && entry.isSettled()
           && !isAssumed(entry)
           && isDue(name, entry, now)
-          && !(onlyOverdue && paceOf(name).trusts(entry.checked.time, now))) {
+          && !(onlyOverdue && now - paceOf(name).expiresAt(entry.checked.time) < 0)) {
         names.add(name);
       }
     }
@@ -238,7 +240,8 @@ final class NameGraph {
   /** The names in use that should join a check, so that one query a second serves them all. */
   record Round(List<Name> names, boolean hasRoutines, boolean hasRelations) {}
 
-  synchronized Round round(long now) {
+  /** A slow check of the relations does not join one for which only routines are due. */
+  synchronized Round round(Set<Name> due, long now) {
     List<Name> names = new ArrayList<>();
     entries.forEach(
         (name, entry) -> {
@@ -247,7 +250,9 @@ final class NameGraph {
           }
         });
     boolean hasRoutines = routines.allowsCheckOfAll(now);
-    boolean hasRelations = relations.allowsCheckOfAll(now);
+    boolean hasRelations =
+        relations.allowsCheckOfAll(now)
+            && (!relations.isSlow() || due.stream().anyMatch(name -> name.use() != Use.CALL));
     names.removeIf(name -> !(name.use() == Use.CALL ? hasRoutines : hasRelations));
     return new Round(names, hasRoutines, hasRelations);
   }

@@ -25,8 +25,12 @@ final class Pace {
     return nameCheckedAt + trust - trust / 8;
   }
 
-  boolean trusts(long nameCheckedAt, long now) {
-    return now - nameCheckedAt < trust;
+  long expiresAt(long nameCheckedAt) {
+    return nameCheckedAt + trust;
+  }
+
+  boolean isSlow() {
+    return trust > SHORTEST_TRUST;
   }
 
   /** Whether all names of the class should join a check that is made anyway. */

@@ -11,6 +11,7 @@ import java.util.Set;
  * @param runsHiddenCode whether it may run code that the catalog does not show
  * @param lacksRelation whether one of its relations was not found
  * @param dueAt when the first of its names should be checked again
+ * @param expiresAt when the first of them must be
  */
 public record Verdict(
     Reach reach,
@@ -18,7 +19,8 @@ public record Verdict(
     boolean isSettled,
     boolean runsHiddenCode,
     boolean lacksRelation,
-    long dueAt) {
+    long dueAt,
+    long expiresAt) {
 
   /** Whether no look-up is needed. */
   public boolean holdsAt(long now) {

@@ -61,6 +61,21 @@ class CatalogTest implements CatalogSource, Catalog.Host {
   }
 
   @Test
+  void aSlowCheckOfTablesDoesNotJoinOneOfFunctionsAlone() throws SQLException {
+    costOfRelations = MILLISECONDS.toNanos(300);
+    while (now < SECONDS.toNanos(5)) {
+      use("SELECT f() FROM t");
+      now += MILLISECONDS.toNanos(10);
+    }
+    long busyBefore = busy;
+    while (now < SECONDS.toNanos(30)) {
+      use("SELECT f()");
+      now += MILLISECONDS.toNanos(10);
+    }
+    assertThat(busy).isEqualTo(busyBefore);
+  }
+
+  @Test
   void namesBeyondTheLimitAreInDoubtUntilOthersFallOutOfUse() throws SQLException {
     List<Catalog.Statement> many =
         IntStream.range(0, NameGraph.MOST_NAMES)

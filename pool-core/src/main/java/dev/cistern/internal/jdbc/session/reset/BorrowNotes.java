@@ -16,8 +16,18 @@ final class BorrowNotes {
   /** The catalog as the borrower's transaction sees it. */
   @Nullable Catalog ownView;
 
+  /**
+   * A thread that has written waits for its own connection, in case it asks for the key. So it
+   * leaves a check to a borrow that reads, for as long as its verdicts are trusted.
+   */
+  boolean hasDoubtsAt(long now) {
+    SqlFacts last = latest;
+    boolean endsWithWrite = last != null && last.mayChangeRows();
+    return !doubts.isEmpty() && !(endsWithWrite && doubts.canWaitAt(now));
+  }
+
   /** A check that is merely due is put off if it would overwrite a count of rows. */
-  boolean needLookUp() {
-    return (latest != null && latest.countsRows()) ? doubts.hasUnsettled() : !doubts.isEmpty();
+  boolean needLookUpAt(long now) {
+    return (latest != null && latest.countsRows()) ? doubts.hasUnsettled() : hasDoubtsAt(now);
   }
 }

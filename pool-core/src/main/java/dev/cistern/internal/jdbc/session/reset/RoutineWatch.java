@@ -313,7 +313,7 @@ public final class RoutineWatch {
   public boolean hasDoubts() {
     BorrowNotes current = notes;
     return setup != null
-        && ((current != null && !current.doubts.isEmpty())
+        && ((current != null && current.hasDoubtsAt(scheduler.nanoTime()))
             || (rules.resetsSessions() && catalog().revocations() != revocationsHeard));
   }
 
@@ -341,7 +341,7 @@ public final class RoutineWatch {
     BorrowNotes ended = notes;
     notes = null;
     Map<SqlFacts, Reach> missed = Map.of();
-    if (ended != null && ended.needLookUp()) {
+    if (ended != null && ended.needLookUpAt(scheduler.nanoTime())) {
       lookUp(ended.doubts.statements());
       missed = ended.doubts.review(catalog(), ended.ddl != null);
     }
