@@ -32,7 +32,8 @@ public final class TestPools {
 
   /**
    * Builds a pool of one connection, with real workers, whose clock stands still, so that however
-   * slow the machine is, it never pings, checks its catalog for age, commits early or times out.
+   * slow the machine is, it never pings, checks its catalog for age, times out, or finds its
+   * commits slow.
    */
   public static CisternDataSource timeless(PoolSettings settings) {
     return start(settings, new StoppedClock());

@@ -36,8 +36,7 @@ record CleanSuite(Options options) {
             database.execute(
                 "CREATE PROCEDURE nothing() LANGUAGE plpgsql AS 'BEGIN END'",
                 "CREATE FUNCTION set_tenant(t text) RETURNS text LANGUAGE sql"
-                    + " AS $$ SELECT set_config('app.tenant', t, false) $$",
-                "CREATE FUNCTION set_as_owner(t text) RETURNS text SECURITY DEFINER RETURN set_tenant(t)");
+                    + " AS $$ SELECT set_config('app.tenant', t, false) $$");
             return database;
           });
 
@@ -46,7 +45,8 @@ record CleanSuite(Options options) {
     LOCAL("local", "A transaction with `set_config(..., true)` and a query"),
 
     FUNCTION("function", "A function that sets the tenant, and a query"),
-    DEFINER("definer", "The same with a `SECURITY DEFINER` function"),
+    TIMEOUT("timeout", "`SET statement_timeout`, and a query"),
+    RESET("reset", "`SET TIME ZONE`, which takes a whole reset, and a query"),
     UNWRAP("unwrap", "`unwrap(PGConnection)` to build an array, and a query"),
     CALL("call", "`CALL` of an empty procedure"),
     VARIABLE("variable", "One tenant's query: a session variable, or `set_config` by hand");
@@ -81,7 +81,8 @@ record CleanSuite(Options options) {
         }
 
         case FUNCTION -> TenantRequest.call(connection, "SELECT set_tenant(?)", "42");
-        case DEFINER -> TenantRequest.call(connection, "SELECT set_as_owner(?)", "42");
+        case TIMEOUT -> TenantRequest.execute(connection, "SET statement_timeout = '30s'");
+        case RESET -> TenantRequest.execute(connection, "SET TIME ZONE 'Europe/Oslo'");
         case VARIABLE ->
             TenantRequest.call(connection, "SELECT set_config('app.tenant', ?, false)", "42");
         case UNWRAP -> connection.unwrap(PGConnection.class).createArrayOf("int4", new int[] {1});

@@ -77,8 +77,8 @@ public interface Pipeline {
    */
   Runnable withdrawFor(SqlFacts sql);
 
-  /** Whether such a setting is the search path. */
-  boolean isSearchPath(String setting);
+  /** Whether the search path is among the {@link #settingsChangedBy} a statement. */
+  boolean setsSearchPath(SqlFacts sql);
 
   boolean isEmpty();
 

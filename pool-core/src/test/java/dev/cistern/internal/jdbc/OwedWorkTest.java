@@ -9,6 +9,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.cistern.BorrowOptions;
 import dev.cistern.CisternDataSource;
+import dev.cistern.TestPools;
+import dev.cistern.config.PoolSettings;
 import dev.cistern.internal.jdbc.session.physical.JdbcAction;
 import dev.cistern.testkit.DatabaseProxy;
 import dev.cistern.testkit.MariaDbServer;
@@ -24,7 +26,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /**
  * What the pool owes travels in front of the next statement. Each pool here has just made a
@@ -163,6 +167,65 @@ class OwedWorkTest {
           assertThat(first(pool, TENANT)).isEmpty();
         };
     assertThat(roundTripsOf(request)).isEqualTo(3);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      work_mem          | '77MB' | 2
+      statement_timeout | 5000   | 2
+      statement_timeout | '1min' | 2
+      statement_timeout | 999    | 3
+      TimeZone          | 'Cuba' | 3""")
+  void soIsTuningThatCannotHarmTheUndoing(String name, String value, int roundTrips)
+      throws SQLException {
+    start();
+    String usual = first(pool, "SHOW " + name);
+    JdbcAction request =
+        () -> {
+          run(pool, "SET %s TO %s".formatted(name, value));
+          assertThat(first(pool, "SHOW " + name)).isEqualTo(usual);
+        };
+    assertThat(roundTripsOf(request)).isEqualTo(roundTrips);
+  }
+
+  @Test
+  void whatADataSourceSetsAtLoginIsWhatComesBack() throws SQLException {
+    start();
+    var tuned =
+        new PGSimpleDataSource() {
+          @Override
+          public Connection getConnection() throws SQLException {
+            Connection connection = database.connect();
+            run(connection, "SET work_mem = '9MB'");
+            return connection;
+          }
+        };
+    try (var own =
+        TestPools.timeless(PoolSettings.builder().dataSource(tuned).maxSize(1).build())) {
+      run(own, "SET work_mem = '77MB'");
+      assertThat(first(own, "SHOW work_mem")).isEqualTo("9MB");
+    }
+  }
+
+  @Test
+  void aLoopOfQuickTransactionsSavesItsCommitsThoughNobodyWaits() throws SQLException {
+    start();
+    earlyCommitsIn(70); // The first borrower has waited for the login, and that is now forgotten.
+    assertThat(earlyCommitsIn(40)).isZero();
+    earlyCommitsIn(30);
+    assertThat(earlyCommitsIn(100)).isEqualTo(100);
+  }
+
+  private long earlyCommitsIn(int transactions) throws SQLException {
+    long before = pool.stats().sessions().earlyCommits();
+    for (int i = 0; i < transactions; i++) {
+      read(pool.getConnection(), NAME);
+    }
+    return pool.stats().sessions().earlyCommits() - before;
   }
 
   @Test

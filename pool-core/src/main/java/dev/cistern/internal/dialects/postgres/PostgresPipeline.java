@@ -16,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,12 +30,29 @@ import org.jspecify.annotations.Nullable;
  */
 final class PostgresPipeline implements Pipeline {
   private static final String SEARCH_PATH = "search_path";
+  private static final String TIMEOUT = "statement_timeout";
   private static final String DIVISION_BY_ZERO = "22012";
+
+  /** Settings of the server's own that can stay until the next statement, as they only tune it. */
+  private static final Set<String> TUNING =
+      Set.of(
+          "work_mem",
+          "maintenance_work_mem",
+          "lock_timeout",
+          "jit",
+          "max_parallel_workers_per_gather");
+
+  private static final Pattern TO_A_SECOND_OR_MORE =
+      Pattern.compile(
+          "(?i)[a-z_\\s=]++'?(?:0|[1-9]\\d{3,}+(?:ms)?|[1-9]\\d*+ ?(?:s|min|h))?'?[\\s;]*+");
 
   private final Connection connection;
   private final Pgjdbc driver;
   private final PostgresTypeCache types;
   private final PostgresBandSettings bands;
+
+  /** What SQL set during the login, which only a reset puts back. */
+  private final List<String> setAtLogin;
 
   /** Null stands for the value that the session started with. */
   private final Map<String, @Nullable String> settings = new LinkedHashMap<>();
@@ -46,7 +64,10 @@ final class PostgresPipeline implements Pipeline {
   /** Alternates, so that the driver never takes one of our changes of path for a repetition. */
   private boolean spellsWithTo;
 
-  PostgresPipeline(Connection connection, Pgjdbc driver, boolean hasInitSql) throws SQLException {
+  PostgresPipeline(
+      Connection connection, Pgjdbc driver, boolean hasInitSql, List<String> setAtLogin)
+      throws SQLException {
+    this.setAtLogin = setAtLogin;
     this.connection = connection;
     this.driver = driver;
     this.types = new PostgresTypeCache(driver);
@@ -103,7 +124,8 @@ final class PostgresPipeline implements Pipeline {
   @Override
   public boolean canUndo(Set<String> variables) {
     for (String name : variables) {
-      if (!PostgresBanding.isCustomSetting(name)) {
+      boolean isHarmless = PostgresBanding.isCustomSetting(name) || TUNING.contains(name);
+      if (!isHarmless || setAtLogin.contains(name)) {
         return false;
       }
     }
@@ -113,7 +135,7 @@ final class PostgresPipeline implements Pipeline {
   @Override
   public void queueUndo(Set<String> names, QueryBand band) {
     for (String name : names) {
-      if (!isSearchPath(name)) {
+      if (!name.equals(SEARCH_PATH)) {
         settings.put(name, band.variables().get(name));
       }
     }
@@ -122,7 +144,17 @@ final class PostgresPipeline implements Pipeline {
   @Override
   public Set<String> settingsChangedBy(SqlFacts sql) {
     Set<String> names = sql.assignedSettings();
-    return names.contains(SEARCH_PATH) || canUndo(names) ? names : Set.of();
+    boolean canWait =
+        setsSearchPath(sql)
+            || canUndo(names)
+            || (setsLongTimeout(sql) && !setAtLogin.contains(TIMEOUT));
+    return canWait ? names : Set.of();
+  }
+
+  /** A short one could strike the statements that undo it. */
+  private static boolean setsLongTimeout(SqlFacts sql) {
+    return sql.assignedSettings().contains(TIMEOUT)
+        && TO_A_SECOND_OR_MORE.matcher(sql.text()).matches();
   }
 
   /** Not for {@code set_config}, whose parameters may make it local to the statement. */
@@ -148,8 +180,8 @@ final class PostgresPipeline implements Pipeline {
   }
 
   @Override
-  public boolean isSearchPath(String setting) {
-    return setting.equals(SEARCH_PATH);
+  public boolean setsSearchPath(SqlFacts sql) {
+    return sql.assignedSettings().contains(SEARCH_PATH);
   }
 
   @Override

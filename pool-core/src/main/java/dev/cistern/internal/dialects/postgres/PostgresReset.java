@@ -90,6 +90,7 @@ final class PostgresReset implements SessionReset {
   private final boolean readOnly;
   private final String resetSql;
   private final List<@Nullable Object> optionsAtLogin;
+  private final List<String> setAtLogin;
   private Start start;
   private @Nullable PostgresPipeline pipeline;
 
@@ -102,6 +103,7 @@ final class PostgresReset implements SessionReset {
     this.readOnly = connection.isReadOnly();
     List<List<@Nullable String>> settings = Sql.rows(connection, AT_LOGIN);
     this.start = Start.of(settings.get(0));
+    this.setAtLogin = settings.stream().map(row -> String.valueOf(row.get(0))).toList();
     // Without a new seed, random() would stay predictable after setseed().
     this.resetSql =
         "%s, %s IS NOT NULL; %s; %s, pg_catalog.setseed(?)"
@@ -112,7 +114,7 @@ final class PostgresReset implements SessionReset {
   /** Returns null unless this is PostgreSQL itself, through pgjdbc. */
   @Nullable Pipeline preparePipeline(boolean hasInitSql) throws SQLException {
     if (driver != null && driver.talksToPostgres()) {
-      pipeline = new PostgresPipeline(connection, driver, hasInitSql);
+      pipeline = new PostgresPipeline(connection, driver, hasInitSql, setAtLogin);
       pipeline.noteStart(start.searchPath, start.processId);
     }
     return pipeline;

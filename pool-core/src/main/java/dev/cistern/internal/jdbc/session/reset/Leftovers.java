@@ -113,18 +113,8 @@ public final class Leftovers {
 
   /** Notes what a statement may leave behind. */
   public void expect(SqlFacts sql) {
-    Set<String> variables = variablesSetBy(sql);
-    if (!variables.isEmpty()) {
-      if (assigned.isEmpty()) {
-        assigned = new HashSet<>();
-      }
-      assigned.addAll(variables);
-      add(Leftover.USER_VARIABLE, sql);
-    } else {
-      if (sql.changesSessionItself()) {
-        Leftover.shownBy(sql).forEach(kind -> add(kind, sql));
-      }
-      leftBy(routines.reachOf(sql)).forEach(kind -> add(kind, sql));
+    if (mayBeLeftBy(sql)) {
+      expectChange(sql);
     }
     if (routines.isNewTo(sql) || sql.has(Fact.CHANGES_CATALOG)) {
       culprits.suspect(sql);
@@ -135,6 +125,22 @@ public final class Leftovers {
     if (resetsAlways) {
       add(Leftover.ANY_STATEMENT);
     }
+  }
+
+  private void expectChange(SqlFacts sql) {
+    Set<String> variables = variablesSetBy(sql);
+    if (!variables.isEmpty()) {
+      if (assigned.isEmpty()) {
+        assigned = new HashSet<>();
+      }
+      assigned.addAll(variables);
+      add(Leftover.USER_VARIABLE, sql);
+      return;
+    }
+    if (sql.changesSessionItself()) {
+      Leftover.shownBy(sql).forEach(kind -> add(kind, sql));
+    }
+    leftBy(routines.reachOf(sql)).forEach(kind -> add(kind, sql));
   }
 
   /** Notes what routines, views or triggers have turned out to leave. */
@@ -177,7 +183,7 @@ public final class Leftovers {
 
   /** Whether a statement changes the search path in a way that no reset will undo. */
   public boolean leavesSearchPathToState(SqlFacts sql) {
-    return pipeline != null && variablesSetBy(sql).stream().anyMatch(pipeline::isSearchPath);
+    return pipeline != null && pipeline.setsSearchPath(sql) && !variablesSetBy(sql).isEmpty();
   }
 
   /**

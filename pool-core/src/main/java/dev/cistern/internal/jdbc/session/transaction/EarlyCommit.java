@@ -29,7 +29,7 @@ public final class EarlyCommit {
   private final Transaction transaction;
   private final Leftovers leftovers;
   private final JdbcCall<@Nullable Object> isolation;
-  private final Contention contention = new Contention();
+  private final Demand demand = new Demand();
 
   /** Whether a commit can travel in front of the next statement. If not, a worker sends it. */
   private final boolean travels;
@@ -70,15 +70,15 @@ public final class EarlyCommit {
    * soon the connection is free. One that travels saves a round trip even on a short link.
    */
   public boolean isWorthwhile() {
-    return travels ? commitTimes.areLong() || isContended() : isWorthAWorker();
+    return travels ? commitTimes.areLong() || isInDemand() : isWorthAWorker();
   }
 
   private boolean isWorthAWorker() {
     return commitTimes.areLong() && !link.borrow().keepsOthersWaiting();
   }
 
-  private boolean isContended() {
-    return contention.isRecent(link.borrow().waitsInPool());
+  private boolean isInDemand() {
+    return demand.isHigh(link.borrow().waitsInPool());
   }
 
   /**
@@ -87,8 +87,8 @@ public final class EarlyCommit {
    * cost more.
    */
   public boolean leavesWorkToNextBorrower() {
-    boolean leaves = travels && (isContended() || !link.rules.commitTimes.areLong());
-    contention.countReturn();
+    boolean leaves = travels && (isInDemand() || !link.rules.commitTimes.areLong());
+    demand.countReturn();
     return leaves;
   }
 
@@ -100,6 +100,9 @@ public final class EarlyCommit {
     if (transaction.state() == TransactionState.NONE) {
       transaction.end(commit); // Nothing is sent, so its time says nothing of the link.
     } else {
+      if (travels) {
+        demand.countCommit(scheduler.nanoTime());
+      }
       time(() -> transaction.end(commit));
     }
   }
@@ -120,7 +123,7 @@ public final class EarlyCommit {
     transaction.ended();
     Runnable ending =
         () -> {
-          contention.forget();
+          demand.forget();
           link.orDiscard(() -> time(() -> Transaction.tellDriver(link.physical, commit)));
         };
     if (travels) {
