@@ -258,7 +258,8 @@ public final class ConnectionPool {
     return engine
         .snapshot(
             settings().describe(),
-            Stream.concat(settings().notes().stream(), profile.rules().notes().stream()).toList(),
+            Stream.concat(settings().notes().stream(), profile.rules().notes.all().stream())
+                .toList(),
             profile.counters().read(),
             multiplexer.openCount())
         .withFindings(profile.counters().findings.all());

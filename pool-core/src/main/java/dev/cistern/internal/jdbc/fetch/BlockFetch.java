@@ -224,7 +224,7 @@ public final class BlockFetch {
         style == FetchStyle.CURSOR
             && statement.getResultSetHoldability() == ResultSet.HOLD_CURSORS_OVER_COMMIT;
     if (held) {
-      session.rules.note(
+      session.rules.notes.add(
           "fetch.block-size has no effect on a statement with HOLD_CURSORS_OVER_COMMIT: the driver"
               + " of "
               + session.rules.dialect.name()

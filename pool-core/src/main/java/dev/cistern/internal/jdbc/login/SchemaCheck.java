@@ -23,7 +23,10 @@ final class SchemaCheck {
       String advice =
           "Check its name, its letter case and the user's rights on it."
               + " On a database without schemas, set catalog";
-      profile.rules().note("The schema " + schema + " was not found at the first login. " + advice);
+      profile
+          .rules()
+          .notes
+          .add("The schema " + schema + " was not found at the first login. " + advice);
     }
     if (!physical.getAutoCommit()) {
       physical.rollback(); // The question may have begun a transaction.

@@ -108,7 +108,7 @@ final class Admission {
   void expectInBatch(SqlFacts sql) throws SQLException {
     expect(sql);
     // A later setSchema may run before the batch does, and be taken to have the last word.
-    if (leftovers.leavesSearchPathToState(sql)) {
+    if (leftovers.variables.leavesSearchPathToState(sql)) {
       leftovers.add(Leftover.SETTING, "a batch that sets the search path");
     }
   }
@@ -124,7 +124,7 @@ final class Admission {
   }
 
   private boolean onlySetsVariables(SqlFacts sql) {
-    return !leftovers.watchesStatements() && !leftovers.variablesSetBy(sql).isEmpty();
+    return !leftovers.watchesStatements() && !leftovers.variables.setBy(sql).isEmpty();
   }
 
   void expect(SqlFacts sql) throws SQLException {
@@ -136,7 +136,7 @@ final class Admission {
 
   private void note(SqlFacts sql) throws SQLException {
     readOnlyBySql |= sql.asksForReadOnly();
-    if (leftovers.leavesSearchPathToState(sql)) {
+    if (leftovers.variables.leavesSearchPathToState(sql)) {
       state.forget(Property.SCHEMA);
     }
     transaction.admit(sql);

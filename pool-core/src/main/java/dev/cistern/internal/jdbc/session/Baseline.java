@@ -90,7 +90,10 @@ final class Baseline {
     if (!earlyCommit.tryEnd(false)) {
       transaction.abandon();
     }
-    leavesWork = isLentAgain && earlyCommit.leavesWorkToNextBorrower() && leftovers.canUnsetLater();
+    leavesWork =
+        isLentAgain
+            && earlyCommit.leavesWorkToNextBorrower()
+            && leftovers.variables.canUnsetLater();
     if (!leavesWork) {
       link.backlog.releaseHeld();
     }
@@ -156,13 +159,13 @@ final class Baseline {
   }
 
   private void undoWithoutReset() throws SQLException {
-    leftovers.unsetVariables(owed::undo);
+    leftovers.variables.unset(owed::undo);
     band.wantPools();
     if (band.hasIdentityOnServer()) {
       owed.dropIdentity();
     } else if (leftovers.has(Leftover.USER_VARIABLE) && !leavesWork) {
       owed.sendQueued();
-      leftovers.noteUnset();
+      leftovers.variables.noteUnset();
     }
   }
 

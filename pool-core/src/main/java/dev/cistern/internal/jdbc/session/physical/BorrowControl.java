@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
  */
 public interface BorrowControl extends Observed {
   /** Whether a thread other than this one is inside the driver. Call it from within a call. */
-  public boolean hasOtherCallers();
+  boolean hasOtherCallers();
 
   /** Whether a call is under way, or one has been made since this was last asked. */
   boolean pollActivity();
 
   /** Whether somebody is waiting for the connection. */
-  public boolean keepsOthersWaiting();
+  boolean keepsOthersWaiting();
 
   /** Returns a number that changes whenever a borrower of the pool has to wait. */
   int waitsInPool();
@@ -30,10 +30,10 @@ public interface BorrowControl extends Observed {
   void cancelStatements();
 
   /** Lets the pool learn from a driver's error, and returns it for throwing. */
-  public SQLException learnFrom(SQLException error);
+  SQLException learnFrom(SQLException error);
 
   /** Gives up on the connection at once, which ends the borrow. */
-  public void discard(@Nullable Throwable cause);
+  void discard(@Nullable Throwable cause);
 
   /** Has the connection closed, even if the borrow is over. */
   void retire(@Nullable Throwable cause);
@@ -41,7 +41,7 @@ public interface BorrowControl extends Observed {
   /**
    * Has every connection of the pool replaced, as any of them may hold another borrower's state.
    */
-  public void retireAll();
+  void retireAll();
 
   /** Gives back the heap that open results have claimed. */
   void releaseHeap();

@@ -10,10 +10,10 @@ import java.time.Duration;
 @FunctionalInterface
 public interface JdbcAction {
   /** Does the work. */
-  public void run() throws SQLException;
+  void run() throws SQLException;
 
   /** Returns the same work as a call, whose result is true. */
-  public default JdbcCall<Boolean> asCall() {
+  default JdbcCall<Boolean> asCall() {
     return () -> {
       run();
       return true;

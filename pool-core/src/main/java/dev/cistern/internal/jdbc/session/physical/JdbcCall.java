@@ -7,5 +7,5 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 public interface JdbcCall<T extends @Nullable Object> {
   /** Does the work. */
-  public T call() throws SQLException;
+  T call() throws SQLException;
 }

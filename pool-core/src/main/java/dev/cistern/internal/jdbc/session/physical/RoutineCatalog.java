@@ -28,7 +28,7 @@ public final class RoutineCatalog {
 
     @Override
     public void warn(String message) {
-      rules.note(message);
+      rules.notes.add(message);
     }
   }
 

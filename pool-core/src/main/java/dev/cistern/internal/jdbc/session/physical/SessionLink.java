@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cistern.internal.dialects.Canceller;
 import dev.cistern.internal.dialects.ReadOnlyProof;
+import dev.cistern.internal.dialects.Sql;
 import dev.cistern.internal.engine.Scheduler;
 import dev.cistern.internal.engine.Trail;
 import dev.cistern.internal.jdbc.activity.ActivitySampler;
@@ -207,10 +208,7 @@ public final class SessionLink {
 
   /** Asks which server this is, for {@link #server}. */
   public void identifyServer() throws SQLException {
-    try (Statement statement = physical.createStatement();
-        ResultSet result = statement.executeQuery(rules.capabilities.serverQuery())) {
-      server = result.next() ? String.valueOf(result.getString(1)) : "";
-    }
+    server = String.valueOf(Sql.value(physical, requireNonNull(rules.capabilities.serverQuery())));
   }
 
   /** Returns, under {@code multiplex}, a text that is equal for sessions on the same database. */

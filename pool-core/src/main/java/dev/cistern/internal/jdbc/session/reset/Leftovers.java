@@ -7,7 +7,6 @@ import dev.cistern.dialect.QueryBand;
 import dev.cistern.dialect.ResetCause;
 import dev.cistern.dialect.SessionReset;
 import dev.cistern.internal.dialects.Pipeline;
-import dev.cistern.internal.dialects.VariableReset;
 import dev.cistern.internal.jdbc.session.physical.Profile;
 import dev.cistern.internal.jdbc.session.physical.ResetLog;
 import dev.cistern.internal.jdbc.session.physical.SessionRules;
@@ -17,13 +16,10 @@ import dev.cistern.internal.sql.SqlFacts;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Collections;
 import java.util.EnumSet;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -32,14 +28,13 @@ import org.jspecify.annotations.Nullable;
  * session's lock.
  */
 public final class Leftovers {
-  private static final int MOST_ASSIGNED = 64;
+  public final AssignedVariables variables;
 
   private final Profile profile;
   private final SessionRules rules;
   private final RoutineWatch routines;
-  private final Supplier<QueryBand> band;
+
   private final boolean resetsAlways;
-  private Set<String> assigned = Set.of();
 
   /** Replaced and never changed, since the pool's own threads read it too. */
   private volatile Set<Leftover> kinds = Set.of();
@@ -49,11 +44,8 @@ public final class Leftovers {
   private @Nullable SessionReset reset;
   private @Nullable Pipeline pipeline;
 
-  /** The variables that the server has let this session unset before. */
-  private Set<String> proven = Set.of();
-
   public Leftovers(Profile profile, RoutineWatch routines, Supplier<QueryBand> band) {
-    this.band = band;
+    this.variables = new AssignedVariables(routines, band);
     this.routines = routines;
     this.profile = profile;
     this.rules = profile.rules();
@@ -73,6 +65,10 @@ public final class Leftovers {
     }
     if (reset != null) {
       pipeline = rules.capabilities.pipeline(reset, rules.settings.initSql() != null);
+      // Only a reset runs init-sql again, which may have given a variable its value.
+      if (rules.resetsSessions() && rules.settings.initSql() == null) {
+        variables.unsetThrough(pipeline, reset);
+      }
     }
     return pipeline;
   }
@@ -87,8 +83,8 @@ public final class Leftovers {
       reset.noteStartingState();
     }
     if (pipeline != null && pipeline.isBehindPooler()) {
-      rules.noticePooler();
-      if (rules.isBehindUnknownPooler()) {
+      rules.bands.noticePooler();
+      if (rules.bands.isBehindUnknownPooler()) {
         pipeline.keepTagsFromOtherClients();
       }
     }
@@ -128,12 +124,7 @@ public final class Leftovers {
   }
 
   private void expectChange(SqlFacts sql) {
-    Set<String> variables = variablesSetBy(sql);
-    if (!variables.isEmpty()) {
-      if (assigned.isEmpty()) {
-        assigned = new HashSet<>();
-      }
-      assigned.addAll(variables);
+    if (variables.expect(sql)) {
       add(Leftover.USER_VARIABLE, sql);
       return;
     }
@@ -155,52 +146,6 @@ public final class Leftovers {
       return List.of(Leftover.PROCEDURE, Leftover.LOCK);
     }
     return reach.includes(Reach.SESSION) ? List.of(Leftover.PROCEDURE) : List.of();
-  }
-
-  /** Returns what a statement sets, if that is all it changes and unsetting it will undo that. */
-  public Set<String> variablesSetBy(SqlFacts sql) {
-    // A value that the login, the pool or the borrow has given would be lost.
-    if (!rules.resetsSessions()
-        || rules.settings.initSql() != null
-        || assigned.size() >= MOST_ASSIGNED) {
-      return Set.of();
-    } else if (!sql.changesSessionItself()) {
-      Set<String> names = routines.variablesSetBy(sql);
-      return !names.isEmpty() && pipeline != null && pipeline.canUndo(names) ? names : Set.of();
-    } else if (routines.reachOf(sql).includes(Reach.SESSION)) {
-      return Set.of();
-    } else if (pipeline != null) {
-      return pipeline.settingsChangedBy(sql);
-    }
-    Set<String> names = sql.assignedVariables();
-    boolean canUnset =
-        !names.isEmpty()
-            && reset instanceof VariableReset cheaper
-            && cheaper.canUnset(names)
-            && Collections.disjoint(names, band.get().variables().keySet());
-    return canUnset ? names : Set.of();
-  }
-
-  /** Whether a statement changes the search path in a way that no reset will undo. */
-  public boolean leavesSearchPathToState(SqlFacts sql) {
-    return pipeline != null && pipeline.setsSearchPath(sql) && !variablesSetBy(sql).isEmpty();
-  }
-
-  /**
-   * Whether the unsetting can be left to the next borrower's statement. The server may refuse it
-   * for a name that it has not been tried with, and that failure must not fall to somebody else.
-   */
-  public boolean canUnsetLater() {
-    return proven.containsAll(assigned);
-  }
-
-  /** Notes that the server has unset this borrower's variables. */
-  public void noteUnset() {
-    if (!canUnsetLater()) {
-      Set<String> names = new HashSet<>(proven.size() < MOST_ASSIGNED ? proven : Set.of());
-      names.addAll(assigned);
-      proven = names;
-    }
   }
 
   /**
@@ -289,18 +234,6 @@ public final class Leftovers {
     return isEmpty() || (kinds.size() == 1 && has(Leftover.USER_VARIABLE));
   }
 
-  /** Call where no reset is due. With a pipeline they go to the queue that is given instead. */
-  public void unsetVariables(Consumer<Set<String>> queue) throws SQLException {
-    if (!has(Leftover.USER_VARIABLE)) {
-      return;
-    }
-    if (pipeline != null) {
-      queue.accept(assigned);
-    } else {
-      ((VariableReset) requireNonNull(reset)).unset(assigned);
-    }
-  }
-
   /** Whether nothing short of closing the connection will undo what is left. */
   public boolean needsClose() {
     return has(Leftover.IRREVERSIBLE)
@@ -340,7 +273,7 @@ public final class Leftovers {
     if (!isEmpty()) {
       kinds = Set.of();
       culprits.clear();
-      assigned = Set.of();
+      variables.clear();
       opaque = false;
     }
   }

@@ -329,7 +329,7 @@ public final class JdbcState {
   /** Whether a value is known to be accepted, and no transaction could undo it. */
   public boolean canWait(Property property, @Nullable Object value) throws SQLException {
     // Behind a pooler, what this connection has sent says nothing of what the server has.
-    if (!isSettled() || (isQueued(property) && rules.isBehindUnknownPooler())) {
+    if (!isSettled() || (isQueued(property) && rules.bands.isBehindUnknownPooler())) {
       return false;
     } else if (isQueuedSchema(property)) {
       return transaction.autoCommit() && !(value instanceof String name && name.contains("\0"));

@@ -3,9 +3,9 @@ package dev.cistern.internal.jdbc.session.state;
 import dev.cistern.dialect.Banding;
 import dev.cistern.dialect.QueryBand;
 import dev.cistern.internal.dialects.Pipeline;
+import dev.cistern.internal.jdbc.session.physical.BandRules;
 import dev.cistern.internal.jdbc.session.physical.JdbcAction;
 import dev.cistern.internal.jdbc.session.physical.SessionLink;
-import dev.cistern.internal.jdbc.session.physical.SessionRules;
 import dev.cistern.internal.jdbc.session.transaction.Transaction;
 import dev.cistern.internal.support.Tags;
 import java.sql.Connection;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SessionBand {
   private final SessionLink link;
-  private final SessionRules rules;
+  private final BandRules rules;
 
   /** Null unless the borrower has tags beyond the pool's. */
   private @Nullable Map<String, String> ownTags;
@@ -32,7 +32,7 @@ public final class SessionBand {
 
   public SessionBand(SessionLink link) {
     this.link = link;
-    this.rules = link.rules;
+    this.rules = link.rules.bands;
     this.wanted = rules.poolBand;
   }
 
@@ -43,7 +43,7 @@ public final class SessionBand {
   /** The borrower's tags, whether or not they have reached the server. From any thread. */
   public Map<String, String> borrowersTags() {
     Map<String, String> own = ownTags;
-    return own != null ? own : rules.settings.tags();
+    return own != null ? own : link.rules.settings.tags();
   }
 
   /** Whether the server has these tags, and these variables beside the pool's. From any thread. */
@@ -127,7 +127,7 @@ public final class SessionBand {
 
   /** Keeps a ping's query from being logged under the last borrower's tags, where that is free. */
   public void beforePing(Transaction transaction) throws SQLException {
-    if (rules.dialect.pingQuery() != null
+    if (link.rules.dialect.pingQuery() != null
         && isWaiting(transaction)
         && rules.banding != null
         && !rules.banding.needsAutoCommit()

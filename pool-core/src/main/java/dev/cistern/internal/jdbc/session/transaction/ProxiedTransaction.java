@@ -94,7 +94,7 @@ public final class ProxiedTransaction extends Transaction {
       throw refusal("begin and end transactions with setAutoCommit, commit and rollback");
     }
     if (wipesChanges && autoCommit() && leftovers.mayBeLockedUnseenBy(sql)) {
-      rules.note(
+      rules.notes.add(
           "With transaction-proxy on and under auto-commit, a session lock is released as soon as this statement ends: "
               + sql.shape());
     }
