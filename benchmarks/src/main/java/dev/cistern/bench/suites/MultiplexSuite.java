@@ -74,7 +74,10 @@ record MultiplexSuite(Options options) {
         .cell(ON, () -> atOnce(server, callers, linkMillis, MultiplexSuite::multiplexed))
         .cell(
             "The same without it",
-            () -> atOnce(server, callers, linkMillis, asItComes(CISTERN_MICROMETER)));
+            () -> atOnce(server, callers, linkMillis, asItComes(CISTERN_MICROMETER)))
+        .each(
+            List.of(Contender.HIKARI),
+            pool -> atOnce(server, callers, linkMillis, asItComes(pool)));
   }
 
   private Cell atOnce(Server server, int callers, int linkMillis, Opener opener) throws Exception {

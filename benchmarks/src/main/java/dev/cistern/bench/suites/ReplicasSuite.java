@@ -17,10 +17,12 @@ import dev.cistern.testkit.TestDatabase;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -74,12 +76,19 @@ record ReplicasSuite(Options options) {
   }
 
   List<Table> tables() {
+    Set<String> compiled = new HashSet<>();
+    Measurement quick =
+        column -> {
+          if (compiled.add(column)) {
+            letCompilerCatchUp(column);
+          }
+          return rate(column, 1, 4, 0);
+        };
     return List.of(
         new Table(
             "One write in ten transactions, with pools of %d".formatted(POOL_SIZE),
             row("stale", "4 callers, one replica", this::staleReads).extra(),
-            row("quick", "4 callers, one replica, reads by key", column -> rate(column, 1, 4, 0))
-                .rehearsed(),
+            row("quick", "4 callers, one replica, reads by key", quick).rehearsed(),
             row("paced", "4 callers that pause for up to 20 ms, one replica", this::paced),
             row("saturated", "60 callers, two replicas, reads of 20 ms", c -> rate(c, 2, 60, 20))
                 .main(),
@@ -107,6 +116,13 @@ record ReplicasSuite(Options options) {
       return Cell.ofCount(service.stale.sum(), "stale reads")
           .and("of " + Cell.count(reads))
           .and(service.share());
+    }
+  }
+
+  /** One caller leaves the JIT compiler a processor, which several callers would take from it. */
+  private void letCompilerCatchUp(String column) throws Exception {
+    try (Service service = new Service(column, CLUSTER.get().with(1), 0)) {
+      Crowd.throughput(1, options.scaled(Duration.ofSeconds(4)), service::request);
     }
   }
 
@@ -215,7 +231,9 @@ record ReplicasSuite(Options options) {
       reading = new TransactionTemplate(manager);
       reading.setReadOnly(true);
       String work = readMillis == 0 ? "" : ", pg_sleep(" + readMillis / 1000.0 + ")";
-      query = "SELECT n, pg_is_in_recovery()" + work + " FROM counter WHERE id = ?";
+      // A volatile function such as pg_is_in_recovery() would make it a query that may write.
+      query =
+          "SELECT n, current_setting('in_hot_standby')::bool" + work + " FROM counter WHERE id = ?";
       Crowd.throughput(3 * POOL_SIZE, Duration.ofMillis(500), this::read);
       List.of(reads, onReplicas).forEach(LongAdder::reset);
     }
