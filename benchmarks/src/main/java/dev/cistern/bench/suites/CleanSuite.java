@@ -10,6 +10,7 @@ import dev.cistern.bench.harness.OpenPool;
 import dev.cistern.bench.harness.Options;
 import dev.cistern.bench.harness.Row;
 import dev.cistern.bench.harness.Table;
+import dev.cistern.bench.harness.Target;
 import dev.cistern.bench.harness.Work;
 import dev.cistern.testkit.TestDatabase;
 import java.sql.Connection;
@@ -21,7 +22,7 @@ import javax.sql.DataSource;
 import org.postgresql.PGConnection;
 
 /** What clean connections cost on PostgreSQL, beside a pool that cleans nothing. */
-record CleanSuite(Options options) {
+final class CleanSuite {
   private static final int POOL_SIZE = 4;
   private static final int CROWD = 16;
   private static final int LINK_MILLIS = 2;
@@ -98,6 +99,32 @@ record CleanSuite(Options options) {
     }
   }
 
+  private final Options options;
+  private final Once<TestDatabase> warmDatabase = new Once<>(this::warmUp);
+
+  CleanSuite(Options options) {
+    this.options = options;
+  }
+
+  /**
+   * Runs each request on each pool without a link. A row alone has too few requests for the JIT
+   * compiler, and would time the interpreter.
+   */
+  private TestDatabase warmUp() throws Exception {
+    TestDatabase database = DATABASE.get();
+    Duration period = options.scaled(Duration.ofMillis(700));
+    for (Contender contender : POOLS) {
+      try (OpenPool pool = contender.openFull(Target.of(database), POOL_SIZE)) {
+        for (Request request : Request.values()) {
+          Work work = request.on(pool.dataSource());
+          Work.repeat(period.dividedBy(2), work);
+          Crowd.throughput(CROWD, period.dividedBy(2), work);
+        }
+      }
+    }
+    return database;
+  }
+
   List<Table> tables() {
     String where = "PostgreSQL over a %d ms link, %d connections".formatted(LINK_MILLIS, POOL_SIZE);
     return List.of(
@@ -116,12 +143,11 @@ record CleanSuite(Options options) {
         .each(
             POOLS,
             contender -> {
-              try (Link link = Link.to(DATABASE.get());
+              try (Link link = Link.to(warmDatabase.get());
                   OpenPool pool = contender.openFull(link.target(), POOL_SIZE)) {
                 return link.measure(options, LINK_MILLIS, request.on(pool.dataSource()));
               }
-            })
-        .rehearsed();
+            });
   }
 
   private Row saturated(Request request) {
@@ -130,7 +156,7 @@ record CleanSuite(Options options) {
   }
 
   private Cell saturate(Contender contender, Request request) throws Exception {
-    try (Link link = Link.to(DATABASE.get());
+    try (Link link = Link.to(warmDatabase.get());
         OpenPool pool = contender.openFull(link.target(), POOL_SIZE)) {
       link.roundTripMillis(LINK_MILLIS);
       Duration period = options.scaled(Duration.ofMillis(800));

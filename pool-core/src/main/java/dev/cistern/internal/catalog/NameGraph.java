@@ -21,14 +21,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The names that have been looked up, each linked to those that its code uses. It never blocks. */
 final class NameGraph {
   static final int MOST_NAMES = 8192;
-  private static final int MOST_VERDICTS = 2048;
 
   /** A name is checked along with the others for this long after its last use. */
   private static final long IN_USE = MINUTES.toNanos(1);
@@ -47,9 +45,7 @@ final class NameGraph {
     }
   }
 
-  // Read without the lock. They are written under it, and emptied by each change of an entry.
-  private final Map<References, Verdict> verdictsInSearchPath = new ConcurrentHashMap<>();
-  private final Map<References, Verdict> verdictsInAnySchema = new ConcurrentHashMap<>();
+  private final KnownVerdicts verdicts = new KnownVerdicts();
 
   @GuardedBy("this")
   private final Map<Name, Entry> entries = new HashMap<>();
@@ -74,21 +70,13 @@ final class NameGraph {
   }
 
   @Nullable Verdict knownVerdict(References statement, boolean inAnySchema) {
-    return verdicts(inAnySchema).get(statement);
-  }
-
-  private Map<References, Verdict> verdicts(boolean inAnySchema) {
-    return inAnySchema ? verdictsInAnySchema : verdictsInSearchPath;
+    return verdicts.get(statement, inAnySchema);
   }
 
   /** Judges a statement, notes that its names are in use, and keeps the verdict. */
   synchronized Verdict judge(References statement, boolean inAnySchema, Code code, long now) {
     Verdict verdict = judge(code, now);
-    Map<References, Verdict> known = verdicts(inAnySchema);
-    if (known.size() >= MOST_VERDICTS) {
-      known.clear();
-    }
-    known.put(statement, verdict);
+    verdicts.put(statement, inAnySchema, verdict);
     return verdict;
   }
 
@@ -206,7 +194,7 @@ final class NameGraph {
       }
     }
     if (entries.size() >= MOST_NAMES) {
-      forgetVerdicts(); // Some wait for a look-up that there is no room for.
+      verdicts.clear(); // Some wait for a look-up that there is no room for.
     }
     return names;
   }
@@ -265,7 +253,7 @@ final class NameGraph {
     if (round.hasRoutines) {
       routines.checkedAll(begun, round.hasRelations ? 0 : duration);
     }
-    forgetVerdicts();
+    verdicts.clear();
   }
 
   /**
@@ -289,7 +277,7 @@ final class NameGraph {
         entry.checked = start;
       }
     }
-    forgetVerdicts();
+    verdicts.clear();
     if (!changed.isEmpty()) {
       changed.addAll(usersOf(Set.copyOf(changed)));
     }
@@ -324,7 +312,7 @@ final class NameGraph {
     if (entry != null && start.event > entry.checked.event) {
       entry.code = code;
       entry.checked = start;
-      forgetVerdicts();
+      verdicts.clear();
     }
   }
 
@@ -342,12 +330,7 @@ final class NameGraph {
       for (Name name : affected) {
         requireNonNull(entries.get(name)).expiredAtEvent = event;
       }
-      forgetVerdicts();
+      verdicts.clear();
     }
-  }
-
-  private void forgetVerdicts() {
-    verdictsInSearchPath.clear();
-    verdictsInAnySchema.clear();
   }
 }

@@ -1,7 +1,5 @@
 package dev.cistern.internal.catalog;
 
-import static java.util.stream.Collectors.toUnmodifiableSet;
-
 import dev.cistern.internal.catalog.Code.IfMissing;
 import dev.cistern.internal.catalog.Code.Link;
 import dev.cistern.internal.catalog.Definition.Kind;
@@ -14,10 +12,8 @@ import dev.cistern.internal.sql.References.Trait;
 import dev.cistern.internal.sql.SqlFacts;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Turns statements and definitions into {@link Code}, and decides where to look for each name. */
@@ -33,7 +29,7 @@ final class Resolver {
   private final CatalogSource source;
   private final List<String> searchPath;
   private final Set<String> schemas = ConcurrentHashMap.newKeySet();
-  private volatile Set<String> rowFunctions = Set.of();
+  private volatile RowFunctions rowFunctions = RowFunctions.NONE;
 
   Resolver(CatalogSource source, List<String> searchPath) {
     this.source = source;
@@ -41,28 +37,14 @@ final class Resolver {
   }
 
   References referencesOf(SqlFacts sql) {
-    return rowFunctions.isEmpty()
-        ? sql.references()
-        : withRowFunctions(sql.references(), sql::names);
-  }
-
-  private References withRowFunctions(References references, Supplier<Set<String>> words) {
-    return references.and(
-        rowFunctions.stream()
-            .filter(name -> words.get().contains(name.toLowerCase(Locale.ROOT)))
-            .map(name -> '"' + name.replace("\"", "\"\"") + '"')
-            .map(quoted -> new Reference(Reference.Kind.FUNCTION, null, quoted))
-            .toList());
+    RowFunctions known = rowFunctions;
+    return known.isEmpty() ? sql.references() : known.addTo(sql.references(), sql.names());
   }
 
   /** Takes the definitions of {@link Name#IMPLICIT}, and returns whether they have other ones. */
   boolean learnRowFunctions(List<Definition> implicit) {
-    Set<String> before = rowFunctions;
-    rowFunctions =
-        implicit.stream()
-            .filter(each -> each.kind() == Kind.ROW_FUNCTION)
-            .map(each -> String.valueOf(each.body()))
-            .collect(toUnmodifiableSet());
+    RowFunctions before = rowFunctions;
+    rowFunctions = new RowFunctions(implicit);
     return !before.containsAll(rowFunctions);
   }
 
@@ -110,8 +92,7 @@ final class Resolver {
     Effects effects = source.scanner().effectsOfBody(body);
     References references = source.scanner().referencesOfBody(body);
     if (!rowFunctions.isEmpty()) {
-      Set<String> words = source.scanner().namesInBody(body);
-      references = withRowFunctions(references, () -> words);
+      references = rowFunctions.addTo(references, source.scanner().namesInBody(body));
     }
     boolean isView = definition.kind() == Kind.VIEW;
     boolean writes = references.has(Trait.WRITES) || (isView && name.use() == Use.WRITE);

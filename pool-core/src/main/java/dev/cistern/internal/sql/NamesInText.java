@@ -12,8 +12,7 @@ final class NamesInText {
   final Set<String> called = new HashSet<>();
 
   NamesInText(SqlScanner scanner, String sql) {
-    collect(scanner.tokens(sql));
-    scanner.otherReadings(sql).forEach(this::collect);
+    scanner.readings(sql).forEach(this::collect);
   }
 
   private void collect(Tokens tokens) {

@@ -77,7 +77,8 @@ public final class SqlScanner {
     int found = scan.read();
     boolean mayHoldSecret = scan.mayHoldSecret();
     if (mayHoldSecret) {
-      for (Tokens other : otherReadings(sql)) {
+      List<Tokens> readings = readings(sql);
+      for (Tokens other : readings.subList(1, readings.size())) {
         found |= new Scan(other, rules).read();
       }
     }
@@ -131,9 +132,8 @@ public final class SqlScanner {
 
   private EnumSet<Trait> readReferences(String text, Set<Reference> names) {
     EnumSet<Trait> traits = EnumSet.noneOf(Trait.class);
-    new ReferenceReader(new NameCursor(text, rules), names, traits).read();
-    for (Tokens other : otherReadings(text)) {
-      new ReferenceReader(new NameCursor(text, other.rules()), names, traits).read();
+    for (Tokens reading : readings(text)) {
+      new ReferenceReader(new NameCursor(text, reading.rules()), names, traits).read();
     }
     return traits;
   }
@@ -141,10 +141,9 @@ public final class SqlScanner {
   /** Says what the body of a routine, view or trigger may do by itself, in linear time. */
   public Effects effectsOfBody(String body) {
     Set<String> variables = new HashSet<>();
-    String closed = body + "\n;";
-    int facts = RoutineBody.factsOf(tokens(closed), rules, variables);
-    for (Tokens other : otherReadings(closed)) {
-      facts |= RoutineBody.factsOf(other, rules, variables);
+    int facts = 0;
+    for (Tokens reading : readings(body + "\n;")) {
+      facts |= RoutineBody.factsOf(reading, rules, variables);
     }
     if (Lexer.has(facts, SqlFacts.OF_SESSION)) {
       // Dynamic SQL counts as a change, and its text is in the strings.
@@ -162,12 +161,14 @@ public final class SqlScanner {
     return new Tokens(sql, vocabulary, rules);
   }
 
-  /** Returns the text as the server reads it under each other setting for backslashes. */
-  List<Tokens> otherReadings(String sql) {
+  /**
+   * Returns the text as the server reads it under each setting for backslashes, the usual first.
+   */
+  List<Tokens> readings(String sql) {
     if (possibleBackslashRules == 0 || sql.indexOf('\\') < 0) {
-      return List.of();
+      return List.of(tokens(sql));
     }
-    List<Tokens> readings = new ArrayList<>();
+    List<Tokens> readings = new ArrayList<>(List.of(tokens(sql)));
     // Counts down through the subsets of the possible rules.
     for (int some = possibleBackslashRules; some != 0; some = (some - 1) & possibleBackslashRules) {
       readings.add(new Tokens(sql, vocabulary, rules | some));

@@ -50,7 +50,7 @@ record MySqlBanding(boolean carriesIdentity) implements VariableBanding {
 
   @Override
   public QueryBand.Writer writerFor(Connection connection) {
-    RoleSwitch roles = new RoleSwitch(connection, "SELECT CURRENT_ROLE()");
+    RoleSwitch roles = new RoleSwitch(connection, "SELECT CURRENT_ROLE() LIMIT 1");
     return (from, to) -> {
       String tags = to.tags().isEmpty() ? "NULL" : literal(TagText.json(to.tags()));
       String role = roles.roleFor(from, to);

@@ -120,7 +120,10 @@ final class PostgresCatalog extends CatalogQueries {
         concat(oid, xmin)
         FROM pg_proc f WHERE use = 'CALL' AND proname = name AND pronamespace BETWEEN low AND high) p""";
 
-  /** A function of one row, or of any value, can be called as {@code alias.function}. */
+  /**
+   * A function of one row, or of any value, can be called as {@code alias.function}. No SQL can
+   * call one that takes {@code internal}, of which an extension for indexes has dozens.
+   */
   private static final String OF_EXPRESSIONS =
       """
       SELECT %1$s, true, 'CODE', NULL, '', tree, concat(object, stamp) FROM (
@@ -131,7 +134,7 @@ final class PostgresCatalog extends CatalogQueries {
         WHERE NOT EXISTS (SELECT FROM pg_depend WHERE (classid, objid, deptype) = (class, object, 'e') OFFSET 0)
       UNION ALL SELECT %1$s, true, 'ROW_FUNCTION', NULL, proname::text, NULL, concat(oid, proname) FROM pg_proc
         WHERE oid >= 16384 AND pronargs > 0 AND pronargs - pronargdefaults <= 1
-          AND (SELECT typtype IN ('c', 'p') FROM pg_type WHERE oid = proargtypes[0])""";
+          AND (SELECT typtype IN ('c', 'p') AND typname <> 'internal' FROM pg_type WHERE oid = proargtypes[0])""";
 
   private static final String OF_DDL =
       """
@@ -282,9 +285,9 @@ final class PostgresCatalog extends CatalogQueries {
     return rows.stream().map(row -> row.get(index)).collect(joining(","));
   }
 
-  /** Means the same whatever {@code standard_conforming_strings} is. */
+  /** No name holds a NUL, and the driver refuses a text that does. */
   private static String literal(String text) {
-    return "E" + Sql.backslashLiteral(text.replace("\0", ""));
+    return PostgresBanding.literal(text.replace("\0", ""));
   }
 
   /** Has only the parts that the names need, since planning takes longer than the probes. */

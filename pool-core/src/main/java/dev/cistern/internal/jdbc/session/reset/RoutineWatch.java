@@ -8,17 +8,13 @@ import dev.cistern.internal.catalog.Ddl;
 import dev.cistern.internal.catalog.Verdict;
 import dev.cistern.internal.dialects.ChangeReport;
 import dev.cistern.internal.engine.Scheduler;
-import dev.cistern.internal.engine.TimedCall;
 import dev.cistern.internal.jdbc.session.physical.SessionLink;
 import dev.cistern.internal.jdbc.session.physical.SessionRules;
 import dev.cistern.internal.sql.Reach;
 import dev.cistern.internal.sql.References.Trait;
 import dev.cistern.internal.sql.SqlFacts;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.SQLTimeoutException;
 import java.sql.Statement;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,9 +29,6 @@ import org.jspecify.annotations.Nullable;
  * feature that cannot go on without the answer has them looked up sooner.
  */
 public final class RoutineWatch {
-  /** The queries have shorter limits, so this one is for a link that has gone silent. */
-  private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
-
   /**
    * What is known once the session has started.
    *
@@ -46,6 +39,7 @@ public final class RoutineWatch {
   private final SessionLink link;
   private final SessionRules rules;
   private final Scheduler scheduler;
+  private final LookUp lookUp;
   private final @Nullable ChangeReport report;
 
   /** Whether every statement must be settled, and not only those that a feature asks about. */
@@ -61,6 +55,7 @@ public final class RoutineWatch {
   public RoutineWatch(SessionLink link, Scheduler scheduler) throws SQLException {
     this.link = link;
     this.scheduler = scheduler;
+    this.lookUp = new LookUp(link, scheduler);
     this.rules = link.rules;
     ResetPolicy policy = rules.settings.reset();
     this.followsAll = policy != ResetPolicy.NEVER || rules.settings.multiplex();
@@ -214,7 +209,7 @@ public final class RoutineWatch {
   /** Looks a statement's names up now, if that is due. Call it between transactions. */
   public void settle(SqlFacts sql) throws SQLException {
     if (doubt(sql)) {
-      lookUp(List.of(new Catalog.Statement(sql, inAnySchema())));
+      settleAll(List.of(new Catalog.Statement(sql, inAnySchema())));
     }
   }
 
@@ -229,44 +224,19 @@ public final class RoutineWatch {
       current.ownView = catalog().emptyCopy();
     }
     if (!current.ownView.judge(query, inAnySchema()).isSettled()) {
-      onWorker(current.ownView, List.of(new Catalog.Statement(query, inAnySchema())));
+      lookUp.settle(current.ownView, List.of(new Catalog.Statement(query, inAnySchema())));
     }
   }
 
-  private void lookUp(List<Catalog.Statement> statements) throws SQLException {
+  private void settleAll(List<Catalog.Statement> statements) throws SQLException {
     requireNonNull(setup)
         .transactions
         .autoCommitted(
             () -> {
-              if (onWorker(catalog(), statements) && rules.resetsSessions()) {
+              if (lookUp.settle(catalog(), statements) && rules.resetsSessions()) {
                 link.borrow().retireAll();
               }
             });
-  }
-
-  /** On the borrower's thread, a tracer would take the pool's queries for the application's. */
-  private boolean onWorker(Catalog catalog, List<Catalog.Statement> statements)
-      throws SQLException {
-    Connection driver = link.driver();
-    link.trail.forgetRowCount();
-    boolean[] wasRevoked = new boolean[1];
-    TimedCall call =
-        TimedCall.start(scheduler, () -> wasRevoked[0] = catalog.settle(driver, statements));
-    if (!call.awaitUninterruptibly(LONGEST_WAIT)) {
-      SQLException overdue =
-          new SQLTimeoutException("Timed out while reading the catalog", "08006");
-      link.borrow().discard(overdue);
-      throw overdue;
-    }
-    Throwable failure = call.failure();
-    if (failure instanceof SQLException known) {
-      throw known;
-    } else if (failure != null) {
-      // The driver may have left a reply half read.
-      link.borrow().discard(failure);
-      throw new SQLException("Failed while reading the catalog", "08006", failure);
-    }
-    return wasRevoked[0];
   }
 
   /** Whether only the {@link #report} can tell what a statement does, and the catalog cannot. */
@@ -342,7 +312,7 @@ public final class RoutineWatch {
     notes = null;
     Map<SqlFacts, Reach> missed = Map.of();
     if (ended != null && ended.needLookUpAt(scheduler.nanoTime())) {
-      lookUp(ended.doubts.statements());
+      settleAll(ended.doubts.statements());
       missed = ended.doubts.review(catalog(), ended.ddl != null);
     }
     int revocations = catalog().revocations();
