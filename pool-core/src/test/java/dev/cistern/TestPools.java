@@ -9,6 +9,7 @@ import dev.cistern.testkit.FakeClock;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
 
 /** Builds pools that run in virtual time. */
 public final class TestPools {
@@ -36,17 +37,22 @@ public final class TestPools {
    * commits slow.
    */
   public static CisternDataSource timeless(PoolSettings settings) {
-    return start(settings, new StoppedClock());
+    return timeless(settings, () -> 0);
+  }
+
+  /** Like {@link #timeless(PoolSettings)}, but the test sets the time. No timer ever fires. */
+  public static CisternDataSource timeless(PoolSettings settings, LongSupplier nanoTime) {
+    return start(settings, new StoppedClock(nanoTime));
   }
 
   private static CisternDataSource start(PoolSettings settings, Scheduler scheduler) {
     return new CisternDataSource(Lifecycle.start(settings, scheduler, null), null);
   }
 
-  private static final class StoppedClock implements Scheduler {
+  private record StoppedClock(LongSupplier time) implements Scheduler {
     @Override
     public long nanoTime() {
-      return 0;
+      return time.getAsLong();
     }
 
     @Override

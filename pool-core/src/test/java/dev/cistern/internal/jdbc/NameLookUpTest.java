@@ -5,16 +5,19 @@ import static dev.cistern.internal.jdbc.Jdbc.assertUndone;
 import static dev.cistern.internal.jdbc.Jdbc.first;
 import static dev.cistern.internal.jdbc.Jdbc.pool;
 import static dev.cistern.internal.jdbc.Jdbc.run;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import dev.cistern.CisternDataSource;
+import dev.cistern.TestPools;
 import dev.cistern.testkit.DatabaseProxy;
 import dev.cistern.testkit.MariaDbServer;
 import dev.cistern.testkit.PostgresServer;
 import dev.cistern.testkit.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -74,6 +77,31 @@ class NameLookUpTest {
       }
       assertThat(lookUps(pool, proxy)).isOne();
       assertNoReset(pool);
+    }
+  }
+
+  @Test
+  void aWriterLeavesACheckToAReaderUntilItsSecondIsOver() throws SQLException {
+    String write = "DELETE FROM item";
+    String read = "TABLE item";
+    var millis = new AtomicLong();
+    try (var proxy = new DatabaseProxy(database.port());
+        var pool =
+            TestPools.timeless(
+                Jdbc.settings(database.through(proxy).properties()).build(),
+                () -> MILLISECONDS.toNanos(millis.get()))) {
+      run(pool, read, write);
+      long atFirst = lookUps(pool, proxy);
+
+      millis.set(900);
+      run(pool, read, write);
+      assertThat(lookUps(pool, proxy)).isEqualTo(atFirst);
+      run(pool, read);
+      assertThat(lookUps(pool, proxy)).isEqualTo(atFirst + 1);
+
+      millis.addAndGet(1000);
+      run(pool, write);
+      assertThat(lookUps(pool, proxy)).isEqualTo(atFirst + 2);
     }
   }
 
