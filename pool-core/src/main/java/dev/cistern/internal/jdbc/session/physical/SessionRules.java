@@ -42,6 +42,7 @@ public final class SessionRules {
   public final Notes notes = new Notes();
 
   private final @Nullable TransactionScope scope;
+  private final boolean undoesSql;
 
   /** Null where batches are left to the driver. */
   public final @Nullable BulkPath bulkPath;
@@ -79,6 +80,8 @@ public final class SessionRules {
     this.settings = settings;
     this.dialect = settings.dialect();
     this.capabilities = Capabilities.of(dialect);
+    this.undoesSql =
+        settings.reset() != ResetPolicy.NEVER && settings.reset() != ResetPolicy.REPORT;
     this.commitTimes = new CommitTimes(settings.earlyCommit() && capabilities.tracksTransactions());
     this.stalePlans =
         new StalePlans(preparesByName(settings.initSql()) ? null : capabilities.planCache());
@@ -202,7 +205,7 @@ public final class SessionRules {
 
   /** Whether what a borrower's SQL has set is kept from the next borrower. */
   public boolean undoesSql() {
-    return settings.reset() != ResetPolicy.NEVER && settings.reset() != ResetPolicy.REPORT;
+    return undoesSql;
   }
 
   /** Whether {@code setSchema} can bring back the schema that borrowers start from. */
