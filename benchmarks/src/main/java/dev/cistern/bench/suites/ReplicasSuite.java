@@ -17,12 +17,10 @@ import dev.cistern.testkit.TestDatabase;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -44,6 +42,7 @@ record ReplicasSuite(Options options) {
   private static final int POOL_SIZE = 10;
   private static final int ROWS = 64;
   private static final int KILLS = 5;
+  private static final int REHEARSAL_TURNS = 5;
   private static final String CISTERN = "Cistern, `replicas`";
   private static final String LAZY = "HikariCP behind a lazy proxy";
   private static final String ONE_POOL = "HikariCP, no replica";
@@ -76,22 +75,13 @@ record ReplicasSuite(Options options) {
   }
 
   List<Table> tables() {
-    Set<String> compiled = new HashSet<>();
-    Measurement quick =
-        column -> {
-          if (compiled.add(column)) {
-            letCompilerCatchUp(column);
-          }
-          return rate(column, 1, 4, 0);
-        };
     return List.of(
         new Table(
             "One write in ten transactions, with pools of %d".formatted(POOL_SIZE),
             row("stale", "4 callers, one replica", this::staleReads).extra(),
-            row("quick", "4 callers, one replica, reads by key", quick).rehearsed(),
+            row("quick", "4 callers, one replica, reads by key", this::quick),
             row("paced", "4 callers that pause for up to 20 ms, one replica", this::paced),
-            row("saturated", "60 callers, two replicas, reads of 20 ms", c -> rate(c, 2, 60, 20))
-                .main(),
+            row("saturated", "60 callers, two replicas, reads of 20 ms", this::saturated).main(),
             row("round-trips", "One caller, one replica", this::roundTrips),
             row("kills", "8 readers while all sessions are killed 5 times", this::kills)));
   }
@@ -119,20 +109,32 @@ record ReplicasSuite(Options options) {
     }
   }
 
-  /** One caller leaves the JIT compiler a processor, which several callers would take from it. */
-  private void letCompilerCatchUp(String column) throws Exception {
+  /**
+   * Rehearses in turns: four callers show the JIT compiler every path, and then one caller leaves
+   * it a processor to compile them on.
+   */
+  private Cell quick(String column) throws Exception {
     try (Service service = new Service(column, CLUSTER.get().with(1), 0)) {
-      Crowd.throughput(1, options.scaled(Duration.ofSeconds(4)), service::request);
+      for (int turn = 0; turn < REHEARSAL_TURNS; turn++) {
+        Crowd.throughput(4, options.scaled(Duration.ofMillis(400)), service::request);
+        Crowd.throughput(1, options.scaled(Duration.ofMillis(1600)), service::request);
+      }
+      service.forgetReads();
+      return rate(service, 4);
     }
   }
 
-  private Cell rate(String column, int replicas, int callers, int readMillis) throws Exception {
-    try (Service service = new Service(column, CLUSTER.get().with(replicas), readMillis)) {
-      Duration period = options.scaled(Duration.ofSeconds(2));
-      return Crowd.throughput(callers, period, "requests", service::request)
-          .and(service.share())
-          .and(Cell.count(service.stale.sum()) + " stale");
+  private Cell saturated(String column) throws Exception {
+    try (Service service = new Service(column, CLUSTER.get().with(2), 20)) {
+      return rate(service, 60);
     }
+  }
+
+  private Cell rate(Service service, int callers) throws Exception {
+    Duration period = options.scaled(Duration.ofSeconds(2));
+    return Crowd.throughput(callers, period, "requests", service::request)
+        .and(service.share())
+        .and(Cell.count(service.stale.sum()) + " stale");
   }
 
   /** About 400 requests a second, which arrive independently of each other. */
@@ -235,7 +237,11 @@ record ReplicasSuite(Options options) {
       query =
           "SELECT n, current_setting('in_hot_standby')::bool" + work + " FROM counter WHERE id = ?";
       Crowd.throughput(3 * POOL_SIZE, Duration.ofMillis(500), this::read);
-      List.of(reads, onReplicas).forEach(LongAdder::reset);
+      forgetReads();
+    }
+
+    void forgetReads() {
+      List.of(reads, onReplicas, stale).forEach(LongAdder::reset);
     }
 
     private DataSource cistern(List<TestDatabase> databases) throws Exception {

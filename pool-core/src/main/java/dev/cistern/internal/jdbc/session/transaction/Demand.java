@@ -14,6 +14,11 @@ final class Demand {
   private static final int COMMITS_OF_A_LOOP = 64;
   private static final long LONGEST_TURN_OF_A_LOOP = MILLISECONDS.toNanos(1);
 
+  /** On a busy machine a loop stalls now and then, so one slow turn only counts against it. */
+  private static final int COST_OF_A_SLOW_TURN = 8;
+
+  private static final int COST_OF_A_LONE_COMMIT = 32;
+
   private int waitsSeen;
   private int returnsLeft;
   private int quickCommits;
@@ -25,7 +30,7 @@ final class Demand {
       waitsSeen = waits;
       returnsLeft = RETURNS_REMEMBERED;
     }
-    return returnsLeft > 0 || quickCommits == COMMITS_OF_A_LOOP;
+    return returnsLeft > 0 || quickCommits >= COMMITS_OF_A_LOOP;
   }
 
   void countReturn() {
@@ -34,14 +39,31 @@ final class Demand {
 
   /** Notes a commit that its borrower waits for. */
   void countCommit(long now) {
-    boolean isQuick = now - committedAt < LONGEST_TURN_OF_A_LOOP;
-    quickCommits = isQuick ? Math.min(COMMITS_OF_A_LOOP, quickCommits + 1) : 0;
+    adjust(isQuick(now) ? 1 : -COST_OF_A_SLOW_TURN);
     committedAt = now;
   }
 
-  /** Notes that no statement came for an early commit. */
-  void forget() {
+  /** Notes an early commit, so that a write between such reads does not seem to follow a pause. */
+  void noteEarlyCommit(long now) {
+    committedAt = now;
+  }
+
+  /**
+   * Notes that no statement has carried an early commit. One that came at once and could not, such
+   * as a write, has cost no more than the commit would have.
+   */
+  void forget(long now) {
     returnsLeft = 0;
-    quickCommits = 0;
+    if (!isQuick(now)) {
+      adjust(-COST_OF_A_LONE_COMMIT);
+    }
+  }
+
+  private boolean isQuick(long now) {
+    return now - committedAt < LONGEST_TURN_OF_A_LOOP;
+  }
+
+  private void adjust(int change) {
+    quickCommits = Math.max(0, Math.min(2 * COMMITS_OF_A_LOOP, quickCommits + change));
   }
 }

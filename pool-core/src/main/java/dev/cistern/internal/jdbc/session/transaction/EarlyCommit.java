@@ -123,10 +123,11 @@ public final class EarlyCommit {
     transaction.ended();
     Runnable ending =
         () -> {
-          demand.forget();
+          demand.forget(scheduler.nanoTime());
           link.orDiscard(() -> time(() -> Transaction.tellDriver(link.physical, commit)));
         };
     if (travels) {
+      demand.noteEarlyCommit(scheduler.nanoTime());
       pendingCommits.hold(link.backlog, !commit, ending, scheduler);
     } else {
       pendingCommits.start(link.backlog, ending);
