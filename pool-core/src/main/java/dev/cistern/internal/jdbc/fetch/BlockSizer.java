@@ -26,14 +26,8 @@ import org.jspecify.annotations.Nullable;
  * has run before: then it holds what recent runs read, within the block size and the same caution.
  */
 final class BlockSizer {
-  /** The least first block of a query of which nothing is known. */
+  /** The first block of a query of which nothing is known. */
   static final int FIRST_ROWS = 64;
-
-  /** A larger one must fit the block size at this width, which makes 256 rows by default. */
-  private static final int UNSEEN_ROW_BYTES = 256 << 10;
-
-  /** It must also fit the heap and the driver's limit at this width, with room to spare. */
-  private static final int HUGE_ROW_BYTES = 2 << 20;
 
   /** With {@code auto}, round trips should take one part in this many of the time. */
   private static final int ROUND_TRIPS_PER_BLOCK = 20;
@@ -81,14 +75,7 @@ final class BlockSizer {
   int first() {
     blockStart = fetch.now();
     ResultSizes.Size earlier = earlierRuns.of(sql);
-    return earlier == null ? firstOfUnseenRows() : firstAfter(earlier);
-  }
-
-  /** Takes half of what is free at most, so that many new queries at once soon get the least. */
-  private int firstOfUnseenRows() {
-    long room = Math.min(HeapShare.OF_THIS_JVM.unclaimed(), fetch.session.rules.resultLimit) / 2;
-    long rows = Math.min(room / HUGE_ROW_BYTES, blockBytes / UNSEEN_ROW_BYTES);
-    return rows > FIRST_ROWS ? Math.max(FIRST_ROWS, grant(rows, HUGE_ROW_BYTES)) : FIRST_ROWS;
+    return earlier == null ? FIRST_ROWS : firstAfter(earlier);
   }
 
   private int firstAfter(ResultSizes.Size earlier) {

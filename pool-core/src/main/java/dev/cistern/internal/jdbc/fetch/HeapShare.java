@@ -19,8 +19,8 @@ final class HeapShare {
     this.total = total;
   }
 
-  synchronized long unclaimed() {
-    return total - claimed;
+  synchronized long claimed() {
+    return claimed;
   }
 
   synchronized Claim newClaim() {

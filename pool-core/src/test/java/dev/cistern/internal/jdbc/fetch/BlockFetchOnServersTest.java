@@ -233,7 +233,7 @@ class BlockFetchOnServersTest {
     @Test
     void aResultThatIsLeftOpenDoesNotReachTheNextBorrower() throws SQLException {
       database.execute("CREATE TABLE later (n INT)");
-      long free = HeapShare.OF_THIS_JVM.unclaimed();
+      long claimed = HeapShare.OF_THIS_JVM.claimed();
       try (var pool = pool(database.properties(), AUTO)) {
         try (Connection connection = pool.getConnection()) {
           ResultSet result = begin(connection, ALL);
@@ -241,7 +241,7 @@ class BlockFetchOnServersTest {
             result.next();
           }
         }
-        assertThat(HeapShare.OF_THIS_JVM.unclaimed()).isEqualTo(free);
+        assertThat(HeapShare.OF_THIS_JVM.claimed()).isEqualTo(claimed);
         try (Connection connection = pool.getConnection()) {
           run(connection, "INSERT INTO later VALUES (1)");
           assertThat(database.query("SELECT n FROM later")).containsExactly("1");

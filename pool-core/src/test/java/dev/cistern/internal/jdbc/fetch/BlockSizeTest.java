@@ -36,9 +36,6 @@ class BlockSizeTest {
   private static final String QUERY = "SELECT id, words FROM sales";
   private static final Duration ROUND_TRIP = Duration.ofMillis(20);
 
-  /** Keeps the first block the same on any heap. */
-  private static final String LEAST_FIRST_BLOCK = "fetch.max-block-size=16MB";
-
   @AutoClose private final FakeClock clock = new FakeClock();
   private final ScriptedDatabase database = new ScriptedDatabase(clock);
   private final List<Integer> sizes = new ArrayList<>();
@@ -138,7 +135,7 @@ class BlockSizeTest {
   @Test
   void autoStaysSmallForAReaderThatIsSlowerThanTheLink() throws Exception {
     serve(300, row -> 256);
-    try (Connection connection = borrow(AUTO, LEAST_FIRST_BLOCK)) {
+    try (Connection connection = borrow(AUTO)) {
       for (ResultSet result = begin(connection, QUERY); result.next(); ) {
         clock.sleep(ROUND_TRIP);
       }
@@ -171,7 +168,7 @@ class BlockSizeTest {
   @Test
   void theFirstBlocksSizeHoldsForTheQueryAloneAndNotForItsStatement() throws SQLException {
     serve(100, row -> 256);
-    try (Connection connection = borrow(AUTO, LEAST_FIRST_BLOCK)) {
+    try (Connection connection = borrow(AUTO)) {
       begin(connection, QUERY);
       assertThat(database.calls().stream().map(Call::text))
           .containsSubsequence(
@@ -205,13 +202,13 @@ class BlockSizeTest {
       strings = {"last row", "error", "close", "next query", "next result", "abort", "return"})
   void aResultGivesBackTheHeapHoweverItEnds(String end) throws SQLException {
     serve(1_000, row -> 256);
-    long free = HeapShare.OF_THIS_JVM.unclaimed();
-    Connection connection = borrow(AUTO, LEAST_FIRST_BLOCK);
+    long claimed = HeapShare.OF_THIS_JVM.claimed();
+    Connection connection = borrow(AUTO);
     ResultSet result = begin(connection, QUERY);
     for (int row = 0; row < BlockSizer.FIRST_ROWS; row++) {
       result.next();
     }
-    assertThat(HeapShare.OF_THIS_JVM.unclaimed()).isLessThan(free);
+    assertThat(HeapShare.OF_THIS_JVM.claimed()).isGreaterThan(claimed);
     switch (end) {
       case "last row" -> Rows.readOn(result);
       case "error" -> {
@@ -227,7 +224,7 @@ class BlockSizeTest {
       }
       default -> connection.close();
     }
-    assertThat(HeapShare.OF_THIS_JVM.unclaimed()).isEqualTo(free);
+    assertThat(HeapShare.OF_THIS_JVM.claimed()).isEqualTo(claimed);
     connection.close();
   }
 

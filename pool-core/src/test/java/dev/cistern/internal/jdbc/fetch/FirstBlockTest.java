@@ -19,8 +19,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,13 +39,13 @@ class FirstBlockTest {
 
   @Test
   void aQueryThatHasRunBeforeComesInOneBlockAndHoldsNoHeapAfterwards() throws SQLException {
-    long free = HeapShare.OF_THIS_JVM.unclaimed();
+    long claimed = HeapShare.OF_THIS_JVM.claimed();
     try (var pool = Jdbc.pool(database.properties(), AUTO)) {
       assertThat(blocksOf(pool, NARROW)).isGreaterThan(1);
       assertThat(blocksOf(pool, NARROW)).isOne();
       assertThat(blocksOf(pool, NARROW + " WHERE true")).isGreaterThan(1);
     }
-    assertThat(HeapShare.OF_THIS_JVM.unclaimed()).isEqualTo(free);
+    assertThat(HeapShare.OF_THIS_JVM.claimed()).isEqualTo(claimed);
   }
 
   @Test
@@ -98,33 +96,6 @@ class FirstBlockTest {
 
       query.setInt(1, 5_000);
       assertThat(query.executeQuery().getFetchSize()).isGreaterThan(5_000);
-    }
-  }
-
-  @Test
-  void newQueriesGetMoreThanTheLeastFirstBlockOnlyWhileHugeRowsWouldFitTheHeap()
-      throws SQLException {
-    long free = HeapShare.OF_THIS_JVM.unclaimed();
-    try (var pool = Jdbc.pool(database.properties(), AUTO);
-        Connection connection = pool.getConnection()) {
-      long fitIfHuge = free / (2 << 20);
-      List<Integer> sizes = new ArrayList<>();
-      for (int query = 0; query < 40; query++) {
-        sizes.add(begin(connection, NARROW + " LIMIT " + (1_000 + query)).getFetchSize());
-      }
-
-      assertThat(sizes.get(0)).isEqualTo(Math.max(64, Math.min(256, fitIfHuge / 2)));
-      assertThat(sizes.stream().filter(rows -> rows > 64).mapToLong(rows -> rows).sum())
-          .isLessThanOrEqualTo(fitIfHuge);
-    }
-    assertThat(HeapShare.OF_THIS_JVM.unclaimed()).isEqualTo(free);
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"fetch.max-block-size=16MB", "driver-properties.maxResultBuffer=200M"})
-  void aLimitOnMemoryKeepsTheFirstBlockAtItsLeast(String limit) throws SQLException {
-    try (var pool = Jdbc.pool(database.properties(), AUTO, limit)) {
-      assertThat(firstBlock(pool, NARROW)).isEqualTo(BlockSizer.FIRST_ROWS);
     }
   }
 
