@@ -25,6 +25,7 @@ import org.postgresql.PGConnection;
 final class CleanSuite {
   private static final int POOL_SIZE = 4;
   private static final int CROWD = 16;
+  private static final int WARM_UP_REQUESTS = 12_000;
   private static final int LINK_MILLIS = 2;
   private static final List<Contender> POOLS = List.of(Contender.CISTERN, Contender.HIKARI);
   private static final BorrowOptions TENANT =
@@ -112,13 +113,14 @@ final class CleanSuite {
    */
   private TestDatabase warmUp() throws Exception {
     TestDatabase database = DATABASE.get();
-    Duration period = options.scaled(Duration.ofMillis(700));
     for (Contender contender : POOLS) {
       try (OpenPool pool = contender.openFull(Target.of(database), POOL_SIZE)) {
         for (Request request : Request.values()) {
           Work work = request.on(pool.dataSource());
-          Work.repeat(period.dividedBy(2), work);
-          Crowd.throughput(CROWD, period.dividedBy(2), work);
+          for (int i = 0; i < options.scaled(WARM_UP_REQUESTS); i++) {
+            work.run();
+          }
+          Crowd.throughput(CROWD, options.scaled(Duration.ofMillis(300)), work);
         }
       }
     }
