@@ -7,6 +7,7 @@ import dev.cistern.bench.harness.OpenPool;
 import dev.cistern.bench.harness.Row;
 import dev.cistern.bench.harness.Table;
 import dev.cistern.bench.harness.Target;
+import dev.cistern.bench.harness.Work;
 import dev.cistern.testkit.MariaDbServer;
 import dev.cistern.testkit.PostgresServer;
 import dev.cistern.testkit.TestDatabase;
@@ -24,6 +25,7 @@ final class CatalogSuite {
   private static final List<Contender> POOLS = List.of(Contender.CISTERN, Contender.HIKARI);
   private static final int TABLES = 10_000;
   private static final int KEYED_POOLS = 30;
+  private static final int STARTS = 9;
 
   private final AtomicInteger names = new AtomicInteger();
 
@@ -87,12 +89,12 @@ final class CatalogSuite {
             server,
             "first-query",
             "A new pool's first query",
-            pool -> firstQueries(pool, tenants.get(), 1)),
+            pool -> firstQuery(pool, tenants.get())),
         row(
             server,
             "pools",
             "30 pools, one for each tenant, each with a first query",
-            pool -> firstQueries(pool, tenants.get(), KEYED_POOLS)),
+            pool -> Cell.of(firstQueries(pool, tenants.get(), KEYED_POOLS))),
         row(
             server,
             "ddl",
@@ -109,7 +111,16 @@ final class CatalogSuite {
     return new Row(server.id() + "-" + id, title).each(POOLS, probe).rehearsed().rounds(5);
   }
 
-  private static Cell firstQueries(Contender kind, IntFunction<Target> tenants, int count)
+  /** One start is too short to time, so each round gives the median of several. */
+  private static Cell firstQuery(Contender kind, IntFunction<Target> tenants) throws Exception {
+    List<Duration> times = new ArrayList<>();
+    while (times.size() < STARTS) {
+      times.add(firstQueries(kind, tenants, 1));
+    }
+    return Cell.of(Work.median(times));
+  }
+
+  private static Duration firstQueries(Contender kind, IntFunction<Target> tenants, int count)
       throws Exception {
     List<OpenPool> pools = new ArrayList<>();
     try {
@@ -118,7 +129,7 @@ final class CatalogSuite {
         pools.add(kind.open(tenants.apply(tenant), 1, 1));
         run(pools.get(tenant), "SELECT count(*) FROM t1");
       }
-      return Cell.of(Duration.ofNanos(System.nanoTime() - start));
+      return Duration.ofNanos(System.nanoTime() - start);
     } finally {
       for (OpenPool pool : pools) {
         pool.close();
