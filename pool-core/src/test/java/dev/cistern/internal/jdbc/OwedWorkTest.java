@@ -192,6 +192,22 @@ class OwedWorkTest {
     assertThat(roundTripsOf(request)).isEqualTo(roundTrips);
   }
 
+  /** Once defined, a variable reads as an empty text, which is no boolean and no number. */
+  @Test
+  void aVariableThatAFunctionMightHaveSetStaysUndefined() throws SQLException {
+    start();
+    database.execute(
+        "CREATE FUNCTION work(debug boolean) RETURNS void LANGUAGE plpgsql AS $$ BEGIN"
+            + " IF debug THEN PERFORM set_config('app.debug', 'on', false); END IF; END $$");
+    String debugs = "SELECT coalesce(current_setting('app.debug', true), 'off')::boolean";
+    for (int i = 0; i < 4; i++) {
+      run(pool, "SELECT work(false)");
+      assertThat(first(pool, debugs)).isEqualTo("f");
+    }
+    run(pool, "SELECT work(true)");
+    assertThat(first(pool, "SHOW app.debug")).isEmpty();
+  }
+
   @Test
   void whatADataSourceSetsAtLoginIsWhatComesBack() throws SQLException {
     start();
@@ -262,12 +278,21 @@ class OwedWorkTest {
   void aVariableThatTheServerWillNotUnsetCostsAResetAndNobodyAFailure(boolean autoCommit)
       throws SQLException {
     start();
+    stop();
+    // A module that the pool does not know, with a variable that no session may change.
+    PostgresServer.shared()
+        .admin()
+        .execute(
+            "ALTER DATABASE %s SET session_preload_libraries = basic_archive"
+                .formatted(database.name()));
+    connect();
+    read(pool.getConnection(), NAME);
+    String set = "SELECT set_config('basic_archive.archive_directory', '', false)";
     for (int i = 0; i < 3; i++) {
       try (Connection connection = pool.getConnection()) {
         run(connection, "SET app.tenant = 'x'");
         connection.setAutoCommit(autoCommit);
-        assertThat(outcome(() -> first(connection, "SELECT set_config('app.1', 'x', false)")))
-            .isEqualTo("failure 42602");
+        assertThat(outcome(() -> first(connection, set))).isEqualTo("failure 55P02");
       }
       assertThat(first(pool, TENANT)).isEmpty();
       assertThat(read(pool.getConnection(), NAME)).isEqualTo("public");

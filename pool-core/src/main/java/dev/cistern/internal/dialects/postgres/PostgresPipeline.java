@@ -227,15 +227,37 @@ final class PostgresPipeline implements Pipeline {
     StringJoiner calls = new StringJoiner(", ", "SELECT ", "");
     settings.forEach(
         (name, value) -> {
-          if (values == null) {
-            calls.add(PostgresBanding.setConfig(name, value));
-          } else {
-            calls.add("pg_catalog.set_config(?, ?, false)");
-            values.add(name);
-            values.add(value);
-          }
+          String setting = argument(name, values);
+          calls.add(
+              value == null
+                  ? unsetting(setting, argument(name, values))
+                  : "pg_catalog.set_config("
+                      + setting
+                      + ", "
+                      + argument(value, values)
+                      + ", false)");
         });
     return calls.toString();
+  }
+
+  /**
+   * Leaves alone a variable that nobody has set after all. Unsetting would define it, and it would
+   * read as an empty text from then on, where it was null.
+   */
+  private static String unsetting(String name, String nameAgain) {
+    return "CASE WHEN pg_catalog.current_setting("
+        + name
+        + ", true) IS NOT NULL THEN pg_catalog.set_config("
+        + nameAgain
+        + ", NULL, false) END";
+  }
+
+  private static String argument(String text, @Nullable List<@Nullable String> values) {
+    if (values == null) {
+      return PostgresBanding.literal(text);
+    }
+    values.add(text);
+    return "?";
   }
 
   @Override
