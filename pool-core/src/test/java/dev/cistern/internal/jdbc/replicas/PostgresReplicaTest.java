@@ -80,8 +80,16 @@ class PostgresReplicaTest extends ReplicaContract {
     TestDatabase plain = primary.createUser(database);
     String url = replica.copyOf(plain).url();
     CisternDataSource pool = open(plain, url);
-    await().until(() -> read(pool, "SELECT 1") != null && stateOf(pool).detail().contains("GRANT"));
-    assertThat(stateOf(pool).status()).isEqualTo(Status.UNPROVEN);
+    // One snapshot, since the status goes back to STARTING during the replica's first check.
+    var state =
+        await()
+            .until(
+                () -> {
+                  read(pool, "SELECT 1");
+                  return stateOf(pool);
+                },
+                seen -> seen.detail().contains("GRANT"));
+    assertThat(state.status()).isEqualTo(Status.UNPROVEN);
     assertThat(isOn(primary, read(pool, portQuery()))).isTrue();
 
     CisternDataSource eventual = open(plain, url, "replicas.consistency=eventual");
