@@ -33,7 +33,7 @@ final class Bindings {
   }
 
   /** Takes note of a call that the statement has accepted. */
-  void note(Method method, @Nullable Object[] arguments) throws SQLException {
+  void note(Method method, @Nullable Object[] arguments) {
     String name = method.getName();
     switch (name) {
       case "clearParameters" -> parameters.clear();
@@ -56,7 +56,7 @@ final class Bindings {
   }
 
   private static <K extends @Nullable Object> void put(
-      Map<K, Call> calls, K key, Method method, @Nullable Object[] arguments) throws SQLException {
+      Map<K, Call> calls, K key, Method method, @Nullable Object[] arguments) {
     for (int i = 1; i < arguments.length; i++) {
       arguments[i] = snapshotOf(arguments[i]);
     }
@@ -66,7 +66,7 @@ final class Bindings {
 
   /** A driver copies a value when it is bound, so a program may go on to change it. */
   @SuppressWarnings({"JavaUtilDate", "JdkObsolete", "UnnecessaryStringBuilder"})
-  private static @Nullable Object snapshotOf(@Nullable Object value) throws SQLException {
+  private static @Nullable Object snapshotOf(@Nullable Object value) {
     if (value instanceof StringBuilder text) {
       return new StringBuilder(text);
     } else if (value instanceof StringBuffer text) {
@@ -80,12 +80,24 @@ final class Bindings {
     } else if (value.getClass().isArray()) {
       return snapshotOfArray(value);
     }
-    // Such as PostgreSQL's PGobject, or a map for an hstore.
-    Method clone = Reflection.hidden(value, "clone");
-    return clone == null ? value : Reflection.invoke(clone, value);
+    return cloneOf(value);
   }
 
-  private static Object snapshotOfArray(Object array) throws SQLException {
+  /**
+   * Copies something like PostgreSQL's PGobject, or a map for an hstore. The driver has accepted
+   * the value, so one that has no true clone stands for itself.
+   */
+  private static Object cloneOf(Object value) {
+    Method clone = Reflection.hidden(value, "clone");
+    try {
+      Object copy = clone == null ? null : Reflection.invoke(clone, value);
+      return copy != null && copy.getClass() == value.getClass() ? copy : value;
+    } catch (SQLException refused) {
+      return value;
+    }
+  }
+
+  private static Object snapshotOfArray(Object array) {
     int length = Array.getLength(array);
     Object copy = Array.newInstance(array.getClass().getComponentType(), length);
     System.arraycopy(array, 0, copy, 0, length);
