@@ -28,10 +28,11 @@ final class MySqlReplication implements Replication {
 
   /**
    * A server that has never replicated is no replica, whatever GTIDs it has made itself. On a
-   * promoted one the current position takes on its own server id with its first write.
+   * promoted one the current position takes on its own server id with its first write. Under some
+   * {@code sql_mode}s an empty literal is null, so this has none.
    */
   private static final String MARIADB_REPLAYED =
-      "IF(@@gtid_slave_pos = '', '', @@gtid_current_pos)";
+      "IF(LENGTH(@@gtid_slave_pos) = 0, @@gtid_slave_pos, @@gtid_current_pos)";
 
   /** MySQL may send a transaction to its replicas before it counts it as executed. */
   @Override

@@ -13,6 +13,8 @@ import dev.cistern.testkit.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MariaDbReplicaTest extends ReplicaContract {
   @Override
@@ -132,9 +134,12 @@ class MariaDbReplicaTest extends ReplicaContract {
     assertThat(stateOf(pool).reads()).isZero();
   }
 
-  @Test
-  void aServerThatHasNeverReplicatedGetsNoReadEvenIfItsGtidsMoveInStep() throws SQLException {
-    CisternDataSource pool = open(database, database.url());
+  @ParameterizedTest
+  @ValueSource(strings = {"DEFAULT", "EMPTY_STRING_IS_NULL"})
+  void aServerThatHasNeverReplicatedGetsNoReadEvenIfItsGtidsMoveInStep(String sqlMode)
+      throws SQLException {
+    CisternDataSource pool =
+        open(database, database.url() + "?sessionVariables=sql_mode=" + sqlMode);
     await()
         .until(
             () -> {
