@@ -45,8 +45,8 @@ record MultiplexSuite(Options options) {
                   List.of(CISTERN_MICROMETER, Contender.HIKARI),
                   pool -> withRemoteCall(server, asItComes(pool))));
       nobodyWaiting.add(onAndOff(server, 1, 0).rehearsed().rounds(3));
-      nobodyWaiting.add(onAndOff(server, 4, 0).rounds(3));
-      nobodyWaiting.add(onAndOff(server, 4, 1));
+      nobodyWaiting.add(onAndOff(server, 4, 0).rehearsed().rounds(3));
+      nobodyWaiting.add(onAndOff(server, 4, 1).rounds(2));
     }
     String title =
         "%d callers on %d connections read, wait %d ms for another service, and read again";

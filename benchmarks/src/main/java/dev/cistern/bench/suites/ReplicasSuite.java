@@ -1,5 +1,7 @@
 package dev.cistern.bench.suites;
 
+import java.lang.management.ManagementFactory;
+import java.lang.management.CompilationMXBean;
 import dev.cistern.CisternDataSource;
 import dev.cistern.bench.harness.Cell;
 import dev.cistern.bench.harness.Contender;
@@ -42,7 +44,7 @@ record ReplicasSuite(Options options) {
   private static final int POOL_SIZE = 10;
   private static final int ROWS = 64;
   private static final int KILLS = 5;
-  private static final int REHEARSAL_TURNS = 5;
+  private static final int MOST_REHEARSAL_TURNS = 12;
   private static final String CISTERN = "Cistern, `replicas`";
   private static final String LAZY = "HikariCP behind a lazy proxy";
   private static final String ONE_POOL = "HikariCP, no replica";
@@ -109,18 +111,28 @@ record ReplicasSuite(Options options) {
     }
   }
 
-  /**
-   * Rehearses in turns: four callers show the JIT compiler every path, and then one caller leaves
-   * it a processor to compile them on.
-   */
   private Cell quick(String column) throws Exception {
     try (Service service = new Service(column, CLUSTER.get().with(1), 0)) {
-      for (int turn = 0; turn < REHEARSAL_TURNS; turn++) {
-        Crowd.throughput(4, options.scaled(Duration.ofMillis(400)), service::request);
-        Crowd.throughput(1, options.scaled(Duration.ofMillis(1600)), service::request);
-      }
+      rehearse(service);
       service.forgetReads();
       return rate(service, 4);
+    }
+  }
+
+  /**
+   * Runs until the JIT compiler is nearly idle. In each turn four callers show it every path, and
+   * then one caller leaves it a processor to compile them on.
+   */
+  private void rehearse(Service service) throws Exception {
+    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+    Duration half = options.scaled(Duration.ofSeconds(1));
+    for (int turn = 0; turn < MOST_REHEARSAL_TURNS; turn++) {
+      long before = compiler.getTotalCompilationTime();
+      Crowd.throughput(4, half, service::request);
+      Crowd.throughput(1, half, service::request);
+      if (compiler.getTotalCompilationTime() - before < half.toMillis() / 2) {
+        return;
+      }
     }
   }
 
