@@ -1,7 +1,5 @@
 package dev.cistern.bench.suites;
 
-import java.lang.management.ManagementFactory;
-import java.lang.management.CompilationMXBean;
 import dev.cistern.CisternDataSource;
 import dev.cistern.bench.harness.Cell;
 import dev.cistern.bench.harness.Contender;
@@ -16,6 +14,8 @@ import dev.cistern.testkit.DatabaseProxy;
 import dev.cistern.testkit.DatabaseServer;
 import dev.cistern.testkit.PostgresServer;
 import dev.cistern.testkit.TestDatabase;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -53,7 +53,9 @@ final class PrimaryLeg extends Leg {
   @Override
   public ConnectionHandle borrow() throws SQLException {
     home = server;
-    countIn(router.replicas.onPrimary);
+    if (router.hasReplicas) {
+      countIn(router.replicas.onPrimary);
+    }
     try {
       ConnectionHandle handle = servers.lend(source, home);
       server = servers.identify(handle);
