@@ -21,17 +21,15 @@ public final class ResultSizes {
    * @param declaredRow how wide the columns' types allow a row to be
    */
   public record Size(long rows, long bytes, long widestRow, long heapPerRow, long declaredRow) {
-    /** Parameters make a result now large and now small, so a large one is forgotten slowly. */
+    /**
+     * Parameters make a result now large and now small, so a large one is forgotten slowly. It says
+     * nothing of wider rows.
+     */
     private Size followedBy(Size later) {
       long fadedRows = rows - rows / 16;
-      return later.rows >= fadedRows
+      return later.rows >= fadedRows || later.widestRow > widestRow
           ? later
-          : new Size(
-              fadedRows,
-              Math.max(bytes - bytes / 16, later.widestRow * fadedRows),
-              Math.max(widestRow, later.widestRow),
-              Math.max(heapPerRow, later.heapPerRow),
-              later.declaredRow);
+          : new Size(fadedRows, bytes - bytes / 16, widestRow, heapPerRow, later.declaredRow);
     }
   }
 
