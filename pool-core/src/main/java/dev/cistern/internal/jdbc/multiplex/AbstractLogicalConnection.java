@@ -14,10 +14,8 @@ import dev.cistern.internal.sql.SqlFacts;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -43,7 +41,6 @@ abstract class AbstractLogicalConnection implements LogicalConnection {
   private final Runnable whenClosed;
   private final PreviousStatement previous = new PreviousStatement();
   private final ReentrantLock lock = new ReentrantLock();
-  private final List<DriverAccess.Call<?>> repeated = new ArrayList<>(0);
   private final AtomicBoolean closed = new AtomicBoolean();
   private final Set<Object> open = Collections.newSetFromMap(new IdentityHashMap<>(2));
 
@@ -91,9 +88,6 @@ abstract class AbstractLogicalConnection implements LogicalConnection {
     ConnectionHandle next = route.borrow();
     try {
       carried.giveTo(next);
-      for (DriverAccess.Call<?> call : repeated) {
-        call.on(next.session().link.physical);
-      }
       new BorrowSetup(next).serve(this);
       handle = next;
       checkNotClosed();
@@ -261,7 +255,7 @@ abstract class AbstractLogicalConnection implements LogicalConnection {
 
   @Override
   public final void repeatOnEachConnection(DriverAccess.Call<?> call) {
-    locked(() -> repeated.add(call));
+    carried.repeat(call);
   }
 
   @Override

@@ -148,7 +148,9 @@ final class ReplicaLeg extends Leg {
    * write. Returns null, or why the primary must take over the rest of the transaction.
    */
   @Nullable Fallback keepFresh(Need wanted) throws SQLException {
-    if (isLost() || (hasBegun() && (wanted.mark() <= confirmed || keepsSnapshot))) {
+    if (logical().handle() == null
+        || isLost()
+        || (hasBegun() && (wanted.mark() <= confirmed || keepsSnapshot))) {
       return null;
     }
     Fallback obstacle = catchUp(wanted);

@@ -150,8 +150,9 @@ public final class RoutedConnection extends ForwardingConnection {
   /** A statement of a read-write connection stays on the primary, and needs no stand-in. */
   private <S extends Statement> S open(Class<S> type, @Nullable String text, Maker<S> maker)
       throws SQLException {
-    if (router.onlyWrites()) {
-      return maker.on(router.toPrimary());
+    Connection primary = router.forWriting();
+    if (primary != null) {
+      return maker.on(primary);
     }
     SqlFacts sql = text == null ? null : router.rules.capabilities.read(text);
     return MovableStatement.open(router, type, sql, maker);

@@ -191,9 +191,6 @@ final class Router {
    * own.
    */
   private Leg keepFresh(ReplicaLeg leg) throws SQLException {
-    if (leg.logical().handle() == null) {
-      return leg;
-    }
     Fallback obstacle = leg.keepFresh(replicas.need(after));
     if (obstacle != null) {
       replicas.countFallback(obstacle);
@@ -244,13 +241,11 @@ final class Router {
     return readOnly && !primary.hasBegun() && !isOnReplica();
   }
 
-  /** Whether a statement that is made now can only ever belong on the primary. */
-  boolean onlyWrites() {
-    return !readOnly && !isOnReplica();
-  }
-
-  /** Returns the logical connection for such a statement. */
-  MultiplexedConnection toPrimary() {
+  /** Returns the primary's logical connection, if a statement made now can only belong there. */
+  @Nullable MultiplexedConnection forWriting() {
+    if (readOnly || isOnReplica()) {
+      return null;
+    }
     current = primary;
     return primary.logical();
   }

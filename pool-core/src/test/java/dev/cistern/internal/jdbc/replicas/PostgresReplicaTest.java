@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.pgvector.PGvector;
 import dev.cistern.BorrowOptions;
 import dev.cistern.CapturedLog;
 import dev.cistern.CisternDataSource;
@@ -24,6 +25,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.sql.Types;
 import java.time.Duration;
 import java.util.List;
@@ -383,6 +385,25 @@ class PostgresReplicaTest extends ReplicaContract {
         assertThat(result.getString(1)).isEqualTo("12{{3}}");
         assertThat(stateOf(pool).inUse()).isZero();
       }
+    }
+  }
+
+  @Test
+  void aTypeThatWasRegisteredOnTheConnectionIsKnownOnTheReplica() throws SQLException {
+    CisternDataSource pool = pool();
+    try (Connection reader = pool.getConnection()) {
+      reader.unwrap(PGConnection.class).addDataType("json", PGvector.class);
+      reader.setReadOnly(true);
+      await()
+          .until(
+              () -> {
+                try (Statement statement = reader.createStatement();
+                    ResultSet row = statement.executeQuery(portQuery() + ", '[1]'::json")) {
+                  row.next();
+                  assertThat(row.getObject(2)).isInstanceOf(PGvector.class);
+                  return isOn(replica, row.getString(1));
+                }
+              });
     }
   }
 }
