@@ -300,6 +300,25 @@ class OwedWorkTest {
     assertThat(pool.stats().totals().connects().count()).isOne();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"SET TRANSACTION ISOLATION LEVEL SERIALIZABLE", "SELECT nothing"})
+  void theUsualIsolationLevelIsNotLearnedInsideATransaction(String first) throws SQLException {
+    start();
+    stop();
+    connect();
+    try (Connection connection = pool.getConnection()) {
+      connection.setAutoCommit(false);
+      outcome(() -> connection.createStatement().execute(first));
+      assertThatThrownBy(
+              () -> connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ))
+          .hasFieldOrPropertyWithValue("SQLState", "25001");
+    }
+    try (Connection connection = pool.getConnection()) {
+      connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+      assertThat(first(connection, "SHOW transaction_isolation")).isEqualTo("serializable");
+    }
+  }
+
   @Test
   void preparedStatementsAreReusedWhateverTheTenant() throws SQLException {
     start();

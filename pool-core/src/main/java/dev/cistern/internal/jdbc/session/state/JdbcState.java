@@ -148,7 +148,17 @@ public final class JdbcState {
   private boolean prepareUndo(Property property) throws SQLException {
     return (property == Property.SCHEMA && !restoresSchema())
         || isLeftToReset(property)
+        || isRefusedByDriver(property)
         || remember(property);
+  }
+
+  /** Such a change needs no way back, and the getter would give the transaction's own level. */
+  private boolean isRefusedByDriver(Property property) throws SQLException {
+    if (property != Property.ISOLATION || pipeline == null || isSettled()) {
+      return false;
+    }
+    link.driver(); // Ends an earlier transaction whose commit is held back.
+    return pipeline.isInTransaction();
   }
 
   private boolean movesSchema(Property property) {
