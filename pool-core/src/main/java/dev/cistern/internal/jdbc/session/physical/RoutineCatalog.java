@@ -4,7 +4,6 @@ import dev.cistern.dialect.ErrorKind;
 import dev.cistern.internal.catalog.Catalog;
 import dev.cistern.internal.dialects.CatalogQueries;
 import dev.cistern.internal.engine.Scheduler;
-import dev.cistern.internal.url.JdbcUrl;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -47,9 +46,7 @@ public final class RoutineCatalog {
   private static @Nullable Catalog create(
       Connection physical, SessionRules rules, Scheduler scheduler) throws SQLException {
 
-    JdbcUrl url = JdbcUrl.parse(String.valueOf(rules.settings.url()));
-    long resultLimit = rules.capabilities.resultLimit(url, rules.settings.driverProperties());
-    CatalogQueries source = rules.capabilities.catalog(physical, resultLimit);
+    CatalogQueries source = rules.capabilities.catalog(physical, rules.resultLimit);
     if (source == null) {
       return null;
     }

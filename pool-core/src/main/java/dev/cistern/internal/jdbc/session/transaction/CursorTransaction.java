@@ -91,8 +91,7 @@ public final class CursorTransaction {
     transaction.beginPrivate(CURSOR);
     driver.setReadOnly(true);
     // A driver can be told to ignore setReadOnly.
-    driverSendsReadOnly =
-        driverSendsReadOnly || link.rules.capabilities.readOnlyProof(driver).holds();
+    driverSendsReadOnly = driverSendsReadOnly || link.forbidsWrites();
     if (!driverSendsReadOnly) {
       link.execute("SET TRANSACTION READ ONLY");
     }
